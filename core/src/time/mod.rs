@@ -1,0 +1,5 @@
+//! Instants, and the epochs that messages carry.
+
+mod timestamp;
+
+pub use timestamp::Timestamp;
