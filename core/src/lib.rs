@@ -7,5 +7,6 @@
 #[cfg(test)]
 extern crate std;
 
+pub mod gnss;
 pub mod rtcm;
 pub mod time;

@@ -36,6 +36,8 @@ pub enum FrameError {
 }
 
 impl<'a> Frame<'a> {
+    pub(super) const PAYLOAD_START: usize = HEADER_LEN;
+
     /// Checks that `bytes` are exactly one frame.
     pub fn new_checked(bytes: &'a [u8]) -> Result<Self, FrameError> {
         if bytes.first() != Some(&PREAMBLE) {
@@ -61,11 +63,27 @@ impl<'a> Frame<'a> {
         space.fill(0);
         let payload_len = fill(space)?;
         let frame = &mut buffer[..HEADER_LEN + payload_len + CRC_LEN];
-        let (body, crc) = frame.split_at_mut(HEADER_LEN + payload_len);
-        body[0] = PREAMBLE;
-        body[1..HEADER_LEN].copy_from_slice(&(payload_len as u16).to_be_bytes());
+        frame[0] = PREAMBLE;
+        frame[1..HEADER_LEN].copy_from_slice(&(payload_len as u16).to_be_bytes());
+        Ok(Self::seal(frame))
+    }
+
+    /// A copy in `buffer`, with whatever `edit` does to its payload and a new CRC.
+    pub(super) fn edited(
+        self,
+        buffer: &mut [u8; MAX_FRAME_LEN],
+        edit: impl FnOnce(&mut [u8]),
+    ) -> Frame<'_> {
+        let frame = &mut buffer[..self.0.len()];
+        frame.copy_from_slice(self.0);
+        edit(&mut frame[HEADER_LEN..self.0.len() - CRC_LEN]);
+        Frame::seal(frame)
+    }
+
+    fn seal(frame: &'a mut [u8]) -> Self {
+        let (body, crc) = frame.split_at_mut(frame.len() - CRC_LEN);
         crc.copy_from_slice(&CRC_24Q.checksum(body).to_be_bytes()[1..]);
-        Ok(Self(frame))
+        Self(frame)
     }
 
     pub(super) fn already_checked(bytes: &'a [u8]) -> Self {

@@ -1,0 +1,82 @@
+use super::Lock;
+use super::codec::{pow2, scaled};
+use crate::gnss::{METRES_PER_MS, Satellite, Signal};
+
+/// One signal of one satellite at one epoch, from any observation message, in MSM7's units.
+///
+/// A value that is invalid, or that the message does not carry, is `None`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Observation {
+    /// The satellite.
+    pub satellite: Satellite,
+    /// The signal.
+    pub signal: Signal,
+    /// The whole milliseconds of the rough range.
+    pub whole_ms: Option<u8>,
+    /// The rest of the rough range, in 2⁻¹⁰ ms.
+    pub modulo_ms: u16,
+    /// The pseudorange less the rough range, in 2⁻²⁹ ms. It fits 20 bits.
+    pub fine_range: Option<i32>,
+    /// The phase range less the rough range, in 2⁻³¹ ms. It fits 24 bits.
+    pub fine_phase: Option<i32>,
+    /// The phase range's rate, in 0.0001 m/s.
+    pub rate: Option<i32>,
+    /// The carrier-to-noise density, in 2⁻⁴ dB-Hz.
+    pub cn0: Option<u16>,
+    /// How long the carrier has been tracked.
+    pub lock: Option<Lock>,
+    /// Whether the phase may be off by half a cycle.
+    pub half_cycle: Option<bool>,
+    /// A GLONASS satellite's frequency channel, -7 to 6.
+    pub glonass_channel: Option<i8>,
+}
+
+impl Observation {
+    pub(super) const MODULO_UNIT_MS: f64 = pow2(-10);
+    pub(super) const RANGE_UNIT_MS: f64 = pow2(-29);
+    pub(super) const PHASE_UNIT_MS: f64 = pow2(-31);
+    pub(super) const RATE_UNIT_MPS: f64 = 0.0001;
+    pub(super) const CN0_UNIT_DBHZ: f64 = pow2(-4);
+
+    /// The pseudorange.
+    #[inline]
+    pub fn pseudorange_m(&self) -> Option<f64> {
+        self.metres(scaled(self.fine_range?, Self::RANGE_UNIT_MS))
+    }
+
+    /// The carrier phase, as a range. Divide by [`Signal::wavelength_m`] for cycles.
+    #[inline]
+    pub fn phase_m(&self) -> Option<f64> {
+        self.metres(scaled(self.fine_phase?, Self::PHASE_UNIT_MS))
+    }
+
+    /// How fast the phase range grows. The Doppler shift is minus this over the wavelength.
+    #[inline]
+    pub fn rate_mps(&self) -> Option<f64> {
+        Some(scaled(self.rate?, Self::RATE_UNIT_MPS))
+    }
+
+    /// The carrier-to-noise density.
+    #[inline]
+    pub fn cn0_dbhz(&self) -> Option<f64> {
+        Some(scaled(self.cn0?, Self::CN0_UNIT_DBHZ))
+    }
+
+    /// The least time for which the carrier has been tracked.
+    #[inline]
+    pub fn lock_ms(&self) -> Option<u32> {
+        self.lock?.minimum_ms()
+    }
+
+    #[inline]
+    fn metres(&self, fine_ms: f64) -> Option<f64> {
+        let rough_ms = f64::from(self.whole_ms?) + scaled(self.modulo_ms, Self::MODULO_UNIT_MS);
+        Some((rough_ms + fine_ms) * METRES_PER_MS)
+    }
+}
+
+/// GLONASS channels are sent plus 7. Values beyond channel 6 mean that it is not known.
+#[inline]
+pub(super) fn glonass_channel(sent: u8) -> Option<i8> {
+    (sent <= 13).then(|| sent as i8 - 7)
+}
