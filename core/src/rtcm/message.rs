@@ -1,10 +1,9 @@
-//! Any message, and what can be asked of any message.
+//! Which number has which layout, and the way between frames and messages.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::codec::{Fields, Opaque, Reader, Writer, layout};
+use super::codec::{Fields, List, Opaque, Reader, Writer, layout};
 use super::*;
-use crate::gnss::System;
 use crate::time::{Epoch, LeapSeconds, Timestamp};
 
 /// Declares which numbers have which layout.
@@ -17,7 +16,7 @@ macro_rules! messages {
         pub enum Message {
             /// A frame too short to hold a number, sent to keep a link alive.
             Filler,
-            /// 1071 to 1137.
+            /// Observations, as MSM1 to MSM7.
             Msm(Msm),
             $($(#[$doc])* $variant($variant),)+
         }
@@ -68,8 +67,34 @@ macro_rules! messages {
 }
 
 messages! {
-    /// 1005 and 1006.
+    /// Observations in the forms that came before MSM.
+    1001..=1004 | 1009..=1012 => Legacy,
+    /// Where the antenna is.
     1005 | 1006 => StationPosition,
+    /// The antenna's and the receiver's models.
+    1007 | 1008 | 1033 => Equipment,
+    /// The date and the schedule of messages.
+    1013 => SystemParameters,
+    /// A GPS orbit.
+    1019 => GpsEphemeris,
+    /// A GLONASS orbit.
+    1020 => GlonassEphemeris,
+    /// Text for people.
+    1029 => Notice,
+    /// The real station behind a computed one.
+    1032 => PhysicalStation,
+    /// A NavIC orbit.
+    1041 => NavicEphemeris,
+    /// A BeiDou orbit.
+    1042 => BeidouEphemeris,
+    /// A QZSS orbit.
+    1044 => QzssEphemeris,
+    /// A Galileo orbit.
+    1045 | 1046 => GalileoEphemeris,
+    /// State-space corrections.
+    1057..=1068 | 1240..=1270 | 4076 => Ssr,
+    /// The receiver's GLONASS code-phase biases.
+    1230 => GlonassBiases,
     /// Any other number.
     _ => Unknown,
 }
@@ -109,64 +134,15 @@ impl Message {
         let mut writer = Writer::new(payload, self.number().unwrap_or(0));
         self.write_fields(&mut writer).map(|()| writer.len())
     }
-
-    /// The time that observations or corrections are for.
-    pub fn epoch(&self) -> Option<Epoch> {
-        match self {
-            Self::Msm(msm) => Some(msm.epoch()),
-            _ => None,
-        }
-    }
-
-    /// Moves the message to `epoch`. Returns `false`, and changes nothing, if the message has no
-    /// epoch or counts time on another [scale](Epoch::scale).
-    pub fn set_epoch(&mut self, epoch: Epoch) -> bool {
-        if self.epoch().map(Epoch::scale) != Some(epoch.scale()) {
-            return false;
-        }
-        if let Self::Msm(msm) = self {
-            msm.set_epoch(epoch);
-        }
-        true
-    }
-
-    /// The system that the message is about.
-    pub fn system(&self) -> Option<System> {
-        match self {
-            Self::Msm(msm) => Some(msm.system()),
-            _ => None,
-        }
-    }
-
-    /// How many satellites have observations or corrections in the message.
-    pub fn satellite_count(&self) -> Option<u8> {
-        match self {
-            Self::Msm(msm) => Some(msm.satellite_count()),
-            _ => None,
-        }
-    }
-
-    /// Whether more messages follow for the same epoch.
-    pub fn more_follow(&self) -> Option<bool> {
-        match self {
-            Self::Msm(msm) => Some(msm.header.more_follow),
-            _ => None,
-        }
-    }
-
-    /// Calls `visit` for each observation in the message, if it has any.
-    #[inline]
-    pub fn for_each_observation(&self, visit: impl FnMut(Observation)) {
-        if let Self::Msm(msm) = self {
-            msm.for_each_observation(visit);
-        }
-    }
 }
 
 impl Serialize for Message {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         self.list_fields(&mut map)?;
+        if let Self::Legacy(legacy) = self {
+            map.serialize_entry("cells", &List(|| legacy.observations()))?;
+        }
         map.end()
     }
 }

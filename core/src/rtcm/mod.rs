@@ -1,21 +1,35 @@
 //! RTCM 3: frames, and the messages inside them.
 
+mod accessors;
 mod codec;
+mod descriptor;
+mod ephemeris;
 mod error;
 mod frame;
 mod framer;
+mod legacy;
 mod lock;
 mod message;
 mod msm;
+mod names;
 mod observation;
+mod ssr;
 mod station;
 
-pub use codec::Opaque;
+pub use codec::{Opaque, SignMagnitude, Text};
+pub use descriptor::{Announcement, Equipment, Notice, SystemParameters};
+pub use ephemeris::{
+    BeidouEphemeris, GalileoEphemeris, GlonassEphemeris, GpsEphemeris, NavicEphemeris,
+    QzssEphemeris,
+};
 pub use error::{DecodeError, EncodeError};
 pub use frame::{Frame, FrameError, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
 pub use framer::{Framer, FramerCounts, Received, frames};
+pub use legacy::{Legacy, LegacySatellite};
 pub use lock::Lock;
 pub use message::{Message, Unknown, retime};
 pub use msm::{Measurement, Msm, MsmHeader};
+pub use names::{MessageName, message_name};
 pub use observation::Observation;
-pub use station::StationPosition;
+pub use ssr::{Correction, Ssr};
+pub use station::{GlonassBiases, PhysicalStation, StationPosition};

@@ -1,3 +1,5 @@
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 use super::Lock;
 use super::codec::{pow2, scaled};
 use crate::gnss::{METRES_PER_MS, Satellite, Signal};
@@ -68,10 +70,30 @@ impl Observation {
         self.lock?.minimum_ms()
     }
 
+    pub(super) fn list_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        map.serialize_entry("satellite", &self.satellite)?;
+        map.serialize_entry("signal", &self.signal)?;
+        map.serialize_entry("signal_id", &self.signal.id)?;
+        map.serialize_entry("pseudorange_m", &self.pseudorange_m())?;
+        map.serialize_entry("phase_m", &self.phase_m())?;
+        map.serialize_entry("rate_mps", &self.rate_mps())?;
+        map.serialize_entry("cn0_dbhz", &self.cn0_dbhz())?;
+        map.serialize_entry("lock_ms", &self.lock_ms())?;
+        map.serialize_entry("half_cycle", &self.half_cycle)
+    }
+
     #[inline]
     fn metres(&self, fine_ms: f64) -> Option<f64> {
         let rough_ms = f64::from(self.whole_ms?) + scaled(self.modulo_ms, Self::MODULO_UNIT_MS);
         Some((rough_ms + fine_ms) * METRES_PER_MS)
+    }
+}
+
+impl Serialize for Observation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.list_fields(&mut map)?;
+        map.end()
     }
 }
 

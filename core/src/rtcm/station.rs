@@ -50,3 +50,36 @@ impl StationPosition {
         [self.ecef_x_m(), self.ecef_y_m(), self.ecef_z_m()]
     }
 }
+
+layout! {
+    /// 1032: the real station behind a computed one.
+    pub struct PhysicalStation {
+        number: u16 [12],
+        /// The computed station's ID.
+        station_id: u16 [12],
+        physical_station_id: u16 [12],
+        /// Reserved for the year of the ITRF realization.
+        itrf_year: u8 [6],
+        x: i64 [38] => ecef_x_m(TENTH_MM),
+        y: i64 [38] => ecef_y_m(TENTH_MM),
+        z: i64 [38] => ecef_z_m(TENTH_MM),
+    }
+}
+
+layout! {
+    /// 1230: the receiver's GLONASS code-phase biases.
+    pub struct GlonassBiases {
+        number: u16 [12],
+        /// The reference station's ID.
+        station_id: u16 [12],
+        /// Whether code and phase are already aligned to the same instant.
+        aligned: bool [1],
+        reserved: u8 [3],
+        /// Which of the four biases follow.
+        mask: u8 [4],
+        l1_ca: Option<i16> [16, if mask & 8 != 0] => l1_ca_bias_m(0.02, unless i16::MIN),
+        l1_p: Option<i16> [16, if mask & 4 != 0] => l1_p_bias_m(0.02, unless i16::MIN),
+        l2_ca: Option<i16> [16, if mask & 2 != 0] => l2_ca_bias_m(0.02, unless i16::MIN),
+        l2_p: Option<i16> [16, if mask & 1 != 0] => l2_p_bias_m(0.02, unless i16::MIN),
+    }
+}

@@ -50,12 +50,9 @@ macro_rules! layout {
 
                 fn write_fields(&self, writer: &mut Writer) -> Result<(), EncodeError> {
                     $(let $number = writer.number;)?
-                    $(
-                        let size = layout!(@size $size $(, $sent)?);
-                        self.$field.write(writer, stringify!($field), size)?;
-                        #[allow(unused_variables, reason = "few fields decide a later one's size")]
-                        let $field = self.$field.clone();
-                    )+
+                    // By value, so that a size can name earlier fields just as when reading.
+                    let Self { $($field),+ } = self.clone();
+                    $($field.write(writer, stringify!($field), layout!(@size $size $(, $sent)?))?;)+
                     Ok(())
                 }
 

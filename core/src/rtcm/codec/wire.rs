@@ -111,6 +111,14 @@ pub struct Opaque {
     bytes: Vec<u8, MAX_PAYLOAD_LEN>,
 }
 
+impl Opaque {
+    /// Every bit, given how many of the payload's came before.
+    pub(in crate::rtcm) fn bits(&self, start: usize) -> impl Iterator<Item = bool> + Clone {
+        let of = |byte: u8| (0..8).map(move |place| byte << place & 0x80 != 0);
+        of(self.lead).take(start.wrapping_neg() % 8).chain(self.bytes.iter().copied().flat_map(of))
+    }
+}
+
 impl Wire for Opaque {
     fn read(reader: &mut Reader, _size: usize) -> Self {
         let (lead, bytes) = reader.rest();
@@ -127,5 +135,31 @@ impl Serialize for Opaque {
         serializer.collect_str(&core::fmt::from_fn(|formatter| {
             self.bytes.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
         }))
+    }
+}
+
+/// An integer as GLONASS sends it. Receivers do send a negative zero, so it is kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SignMagnitude {
+    /// The sign bit.
+    pub negative: bool,
+    /// The absolute value.
+    pub magnitude: u32,
+}
+
+impl From<SignMagnitude> for i64 {
+    fn from(value: SignMagnitude) -> Self {
+        Self::from(value.magnitude) * if value.negative { -1 } else { 1 }
+    }
+}
+
+impl Wire for SignMagnitude {
+    fn read(reader: &mut Reader, bits: usize) -> Self {
+        Self { negative: reader.integer(1), magnitude: reader.integer(bits - 1) }
+    }
+
+    fn write(&self, writer: &mut Writer, field: &'static str, bits: usize) -> Written {
+        writer.integer(field, self.negative, 1)?;
+        writer.integer(field, self.magnitude, bits - 1)
     }
 }

@@ -5,7 +5,6 @@ use crate::rtcm::EncodeError;
 pub(in crate::rtcm) struct Writer<'a> {
     bytes: &'a mut [u8],
     position: usize,
-    #[expect(dead_code, reason = "no layout has a list yet")]
     pub(in crate::rtcm) number: u16,
 }
 

@@ -37,8 +37,8 @@ layout! {
     pub struct MsmHeader {
         /// The reference station's ID.
         station_id: u16 [12],
-        /// The epoch field. [`Msm::epoch`] interprets it.
-        time: u32 [30],
+        /// The epoch as sent. [`Msm::epoch`] interprets it.
+        epoch_field: u32 [30],
         /// Whether more messages follow for this epoch, of any system.
         more_follow: bool [1],
         /// The issue of data station.
@@ -111,7 +111,7 @@ impl Msm {
 
     /// When the observations were made.
     pub fn epoch(&self) -> Epoch {
-        let time = self.header.time;
+        let time = self.header.epoch_field;
         if self.system != System::Glonass {
             return Epoch::from_millis(self.system, time);
         }
@@ -124,7 +124,7 @@ impl Msm {
             Epoch::Glonass { day, .. } => day.unwrap_or(UNKNOWN_DAY),
             _ => 0,
         };
-        self.header.time = u32::from(day) << GLONASS_DAY_SHIFT | epoch.millis();
+        self.header.epoch_field = u32::from(day) << GLONASS_DAY_SHIFT | epoch.millis();
     }
 
     /// The satellites in the mask, in order.
