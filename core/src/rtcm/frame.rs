@@ -113,5 +113,12 @@ pub(super) fn announced_len(bytes: &[u8]) -> Option<usize> {
 }
 
 pub(super) fn crc_holds(frame: &[u8]) -> bool {
-    CRC_24Q.checksum(frame) == 0
+    let Some(&first) = frame.first_chunk() else { return CRC_24Q.checksum(frame) == 0 };
+    // Leading zeros do not change this CRC. Padding the front to whole blocks of 16 spares the
+    // slow tail that goes a byte at a time.
+    let odd = frame.len() % 16;
+    let mut digest = CRC_24Q.digest();
+    digest.update(&u128::from_be_bytes(first).unbounded_shr(8 * (16 - odd as u32)).to_be_bytes());
+    digest.update(&frame[odd..]);
+    digest.finalize() == 0
 }

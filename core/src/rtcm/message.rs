@@ -115,8 +115,14 @@ impl Message {
         let Some((system, level)) = Msm::kind_of(reader.number) else {
             return Self::read_other(&mut reader);
         };
-        let msm = Msm::read(&mut reader, system, level)?;
-        reader.finish().map(|()| Self::Msm(msm))
+        // Filled where it lies: moving an MSM takes a good part of the time that decoding it does.
+        let mut decoded = Ok(Self::Msm(Msm::empty(system, level)));
+        if let Ok(Self::Msm(msm)) = &mut decoded
+            && let Err(error) = msm.read_fields(&mut reader)
+        {
+            decoded = Err(error);
+        }
+        decoded
     }
 
     /// Encodes the message as a frame in `buffer`.

@@ -11,7 +11,9 @@ const LOAD_BITS: usize = 57;
 pub(in crate::rtcm) struct Reader<'a> {
     /// The whole frame. With a message number in it, that is at least the 8 bytes of one load.
     bytes: &'a [u8],
+    /// In bits.
     position: usize,
+    /// The payload's, in bytes.
     end: usize,
     pub(in crate::rtcm) number: u16,
 }
@@ -21,7 +23,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(in crate::rtcm) fn new(frame: Frame<'a>) -> Option<Self> {
         let (bytes, position) = (frame.as_bytes(), Frame::PAYLOAD_START * 8);
-        let end = position + frame.payload().len() * 8;
+        let end = Frame::PAYLOAD_START + frame.payload().len();
         Some(Self { bytes, position, end, number: frame.number()? })
     }
 
@@ -77,16 +79,22 @@ impl<'a> Reader<'a> {
     /// The bits up to the next byte boundary, and the bytes from there to the payload's end.
     pub(super) fn rest(&mut self) -> (u8, &'a [u8]) {
         let lead = (self.mask(self.position.wrapping_neg() % 8) >> 56) as u8;
-        (lead, self.bytes.get(self.position / 8..self.end / 8).unwrap_or_default())
+        (lead, self.bytes.get(self.position / 8..self.end).unwrap_or_default())
     }
 
     /// Checks that everything read so far was inside the payload.
     #[inline]
     pub(in crate::rtcm) fn finish(&self) -> Result<(), DecodeError> {
-        if self.position <= self.end {
+        self.require(0)
+    }
+
+    /// Checks that `bits` more are there, which lets the compiler simplify their loads.
+    #[inline]
+    pub(in crate::rtcm) fn require(&self, bits: usize) -> Result<(), DecodeError> {
+        if (self.position + bits).div_ceil(8) <= self.end {
             return Ok(());
         }
-        let len = (self.end / 8 - Frame::PAYLOAD_START) as u16;
+        let len = (self.end - Frame::PAYLOAD_START) as u16;
         Err(DecodeError::Short { number: self.number, len })
     }
 }

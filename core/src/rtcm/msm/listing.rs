@@ -3,9 +3,9 @@
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 
 use super::Msm;
-use super::observations::Cell;
-use crate::gnss::Satellite;
-use crate::rtcm::codec::{Fields, List, scaled};
+use super::columns::INVALID_FINE_RATE;
+use super::observations::Row;
+use crate::rtcm::codec::{Fields, List, scaled, valid};
 use crate::rtcm::{Lock, Observation};
 
 impl Msm {
@@ -13,31 +13,24 @@ impl Msm {
         &self,
         map: &mut M,
     ) -> Result<(), M::Error> {
-        let rows = || self.satellites().enumerate().map(|(row, id)| SatelliteFields(self, row, id));
         map.serialize_entry("number", &self.number())?;
         map.serialize_entry("epoch", &self.epoch())?;
         self.header.list_fields(map)?;
         map.serialize_entry("signals", &List(|| self.signals()))?;
-        map.serialize_entry("satellites", &List(rows))?;
+        map.serialize_entry("satellites", &List(|| self.rows()))?;
         map.serialize_entry("cells", &Cells(self))
     }
 }
 
-struct SatelliteFields<'a>(&'a Msm, usize, Satellite);
-
-impl Serialize for SatelliteFields<'_> {
+impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self(msm, row, satellite) = self;
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("satellite", &satellite)?;
-        map.serialize_entry("whole_ms", &msm.whole_ms(row))?;
-        map.serialize_entry("extended_info", &msm.extended_info(row))?;
-        map.serialize_entry("glonass_channel", &msm.glonass_channel(row))?;
-        map.serialize_entry(
-            "modulo_ms",
-            &scaled(msm.columns.modulo_ms[row], Observation::MODULO_UNIT_MS),
-        )?;
-        map.serialize_entry("rough_rate_mps", &msm.rough_rate(row))?;
+        map.serialize_entry("satellite", &self.satellite)?;
+        map.serialize_entry("whole_ms", &self.whole_ms)?;
+        map.serialize_entry("extended_info", &self.extended_info)?;
+        map.serialize_entry("glonass_channel", &self.glonass_channel)?;
+        map.serialize_entry("modulo_ms", &scaled(self.modulo_ms, Observation::MODULO_UNIT_MS))?;
+        map.serialize_entry("rough_rate_mps", &self.rough_rate)?;
         map.end()
     }
 }
@@ -48,23 +41,26 @@ impl Serialize for Cells<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(Some(self.0.cell_count().into()))?;
         let mut outcome = Ok(());
-        self.0.for_each_cell(|cell| {
+        self.0.for_each_cell(|observation, index| {
+            let sent = self.0.level.has_rate().then_some(self.0.columns.fine_rate[index]);
+            let fine_rate = valid(sent, INVALID_FINE_RATE).map(i32::from);
             if outcome.is_ok() {
-                outcome = list.serialize_element(&CellFields(self.0, cell));
+                outcome = list.serialize_element(&Cell { observation, fine_rate });
             }
         });
         outcome.and_then(|()| list.end())
     }
 }
 
-struct CellFields<'a>(&'a Msm, Cell);
+struct Cell {
+    observation: Observation,
+    fine_rate: Option<i32>,
+}
 
-impl Serialize for CellFields<'_> {
+impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self(msm, cell) = self;
-        let observation = msm.observation(cell);
+        let &Self { observation, fine_rate } = self;
         let in_units = |raw: Option<i32>, unit| raw.map(|raw| scaled(raw, unit));
-        let fine_rate = msm.fine_rate(cell.index).map(i32::from);
         let mut map = serializer.serialize_map(None)?;
         observation.list_fields(&mut map)?;
         map.serialize_entry(

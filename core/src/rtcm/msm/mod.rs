@@ -15,6 +15,8 @@ use crate::time::Epoch;
 
 /// The most bits that a cell mask may have.
 const MAX_CELLS: usize = 64;
+/// Everything before the cell mask.
+const HEADER_BITS: usize = 169;
 const GLONASS_DAY_SHIFT: u32 = 27;
 const UNKNOWN_DAY: u8 = 7;
 
@@ -89,7 +91,7 @@ impl Msm {
     }
 
     #[inline]
-    fn empty(system: System, level: u8) -> Self {
+    pub(super) fn empty(system: System, level: u8) -> Self {
         let (header, masks) = Default::default();
         Self { header, system, level: Level(level), masks, columns: Columns::ZERO }
     }
@@ -134,7 +136,7 @@ impl Msm {
     }
 
     /// The signals in the mask, in order. Not every satellite need have each.
-    pub fn signals(&self) -> impl Iterator<Item = Signal> + use<> {
+    pub fn signals(&self) -> impl Iterator<Item = Signal> + Clone + use<> {
         let system = self.system;
         ids(self.masks.signals).map(move |id| Signal { system, id })
     }
@@ -150,24 +152,19 @@ impl Msm {
     }
 
     #[inline]
-    pub(super) fn read(
-        reader: &mut Reader,
-        system: System,
-        level: u8,
-    ) -> Result<Self, DecodeError> {
-        let mut msm = Self::empty(system, level);
+    pub(super) fn read_fields(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
+        reader.require(HEADER_BITS)?;
         let number = reader.integer(12);
-        msm.header = MsmHeader::read_fields(reader);
-        msm.masks.satellites = reader.mask(64);
-        msm.masks.signals = reader.mask(32);
-        reader.finish()?;
-        let grid_len = msm.masks.grid_len();
+        self.header = MsmHeader::read_fields(reader);
+        self.masks.satellites = reader.mask(64);
+        self.masks.signals = reader.mask(32);
+        let grid_len = self.masks.grid_len();
         if grid_len > MAX_CELLS {
             return Err(DecodeError::TooManyCells { number, cells: grid_len as u16 });
         }
-        msm.masks.cells = reader.mask(grid_len);
-        let Ok(()) = msm.columns.transfer(reader, msm.level, msm.masks);
-        Ok(msm)
+        self.masks.cells = reader.mask(grid_len);
+        let Ok(()) = self.columns.transfer(reader, self.level, self.masks);
+        reader.finish()
     }
 
     pub(super) fn write_fields(&self, writer: &mut Writer) -> Result<(), EncodeError> {
