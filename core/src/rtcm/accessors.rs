@@ -33,8 +33,9 @@ impl Message {
     /// A full date and time, where the message has one that needs no hint: for dating a
     /// recording, as the `near` of [`Epoch::resolve`].
     ///
-    /// 1013 and 1029 give the sender's clock. A Galileo or BeiDou ephemeris gives its reference
-    /// time, which is usually within hours of that, but is older for a satellite long out of view.
+    /// 1013 and 1029 give the sender's clock, so prefer them. A Galileo or BeiDou ephemeris gives
+    /// its reference time, which is usually within hours of that. It can be days old, or a week
+    /// ahead just after the week's end, so take the median of several.
     pub fn date(&self, leaps: &LeapSeconds) -> Option<Timestamp> {
         match self {
             Self::SystemParameters(message) => utc_from_mjd(message.mjd, message.day_s),

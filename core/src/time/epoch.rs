@@ -61,7 +61,11 @@ impl Epoch {
     /// `near` must be right to within 3.5 days, or 12 hours for GLONASS, whose day of the week
     /// is too often absent or wrong to be used.
     pub fn resolve(self, near: Timestamp, leaps: &LeapSeconds) -> Option<Timestamp> {
-        let (ms, near_ms) = (i64::from(self.millis()), near.as_millis());
+        let (mut ms, near_ms) = (i64::from(self.millis()), near.as_millis());
+        // Some receivers take 14 s from the GPS time of week, and let the 30-bit field wrap.
+        if self.scale() == System::Beidou && (-GPS_MINUS_BEIDOU_MS..0).contains(&(ms - (1 << 30))) {
+            ms -= 1 << 30;
+        }
         let behind_gps_ms = match self {
             Self::Gps { .. } => 0,
             Self::Beidou { .. } => GPS_MINUS_BEIDOU_MS,

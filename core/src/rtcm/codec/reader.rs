@@ -85,13 +85,7 @@ impl<'a> Reader<'a> {
     /// Checks that everything read so far was inside the payload.
     #[inline]
     pub(in crate::rtcm) fn finish(&self) -> Result<(), DecodeError> {
-        self.require(0)
-    }
-
-    /// Checks that `bits` more are there, which lets the compiler simplify their loads.
-    #[inline]
-    pub(in crate::rtcm) fn require(&self, bits: usize) -> Result<(), DecodeError> {
-        if (self.position + bits).div_ceil(8) <= self.end {
+        if self.position <= self.end * 8 {
             return Ok(());
         }
         let len = (self.end - Frame::PAYLOAD_START) as u16;

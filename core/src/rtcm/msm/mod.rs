@@ -15,8 +15,6 @@ use crate::time::Epoch;
 
 /// The most bits that a cell mask may have.
 const MAX_CELLS: usize = 64;
-/// Everything before the cell mask.
-const HEADER_BITS: usize = 169;
 const GLONASS_DAY_SHIFT: u32 = 27;
 const UNKNOWN_DAY: u8 = 7;
 
@@ -153,11 +151,11 @@ impl Msm {
 
     #[inline]
     pub(super) fn read_fields(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
-        reader.require(HEADER_BITS)?;
         let number = reader.integer(12);
         self.header = MsmHeader::read_fields(reader);
         self.masks.satellites = reader.mask(64);
         self.masks.signals = reader.mask(32);
+        reader.finish()?;
         let grid_len = self.masks.grid_len();
         if grid_len > MAX_CELLS {
             return Err(DecodeError::TooManyCells { number, cells: grid_len as u16 });
