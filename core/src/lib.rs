@@ -7,5 +7,6 @@
 #[cfg(test)]
 extern crate std;
 
+pub mod ntrip;
 pub mod rtcm;
 pub mod time;
