@@ -8,5 +8,6 @@
 extern crate std;
 
 pub mod ntrip;
+pub mod gnss;
 pub mod rtcm;
 pub mod time;
