@@ -7,7 +7,7 @@
 #[cfg(test)]
 extern crate std;
 
-pub mod ntrip;
 pub mod gnss;
+pub mod ntrip;
 pub mod rtcm;
 pub mod time;

@@ -1,0 +1,56 @@
+//! What names a stream, and what can be said of its connection.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Two casters may use the same mountpoint, so it takes both.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct StreamName {
+    pub caster: String,
+    pub mountpoint: String,
+}
+
+impl StreamName {
+    pub fn new(caster: &str, mountpoint: &str) -> Self {
+        Self { caster: caster.to_owned(), mountpoint: mountpoint.to_owned() }
+    }
+}
+
+impl fmt::Display for StreamName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.caster, self.mountpoint)
+    }
+}
+
+/// The journal stores a state by its position here, so new ones go at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Connecting,
+    /// Valid frames arrive.
+    Up,
+    /// We stopped reading, which is no fault of the stream's.
+    Stopped,
+    Unreachable,
+    TlsFailed,
+    ProxyFailed,
+    NoReply,
+    Unauthorized,
+    Forbidden,
+    Banned,
+    UnknownMountpoint,
+    Unavailable,
+    Rejected,
+    BadRedirect,
+    BadReply,
+    Silent,
+    NotRtcm,
+    Closed,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
