@@ -8,5 +8,6 @@
 extern crate std;
 
 pub mod gnss;
+pub mod ntrip;
 pub mod rtcm;
 pub mod time;
