@@ -115,11 +115,15 @@ fn a_position_is_signed_and_must_fit() {
 #[test]
 fn legacy_observations_take_the_shape_of_msm() {
     let legacy = message(&[
-        &[(1004, 12), (0, 12), (1000, 30), (0, 1), (2, 5), (0, 4)],
+        &[(1004, 12), (0, 12), (1000, 30), (0, 1), (4, 5), (0, 4)],
+        &[(8, 6), (0, 1), (0, 24), (-(1 << 19), 20), (46, 7), (0, 8), (0, 8)],
+        &[(0, 2), (-8192, 14), (-(1 << 19), 20), (0, 7), (156, 8)],
+        &[(9, 6), (1, 1), (0xFF_FFFF, 24), (0, 20), (0, 7), (70, 8), (4, 8)],
+        &[(0, 2), (-8192, 14), (-(1 << 19), 20), (0, 7), (0, 8)],
         &[(7, 6), (0, 1), (5_000_000, 24), (-2000, 20), (24, 7), (70, 8), (181, 8)],
         &[(3, 2), (8191, 14), (4000, 20), (127, 7), (0, 8)],
         &[(53, 6), (0, 1), (0, 24), (-(1 << 19), 20), (0, 7), (127, 8), (160, 8)],
-        &[(0, 2), (-8192, 14), (-(1 << 19), 20), (0, 7), (0, 8)],
+        &[(0, 2), (0, 14), (-(1 << 19), 20), (0, 7), (0, 8)],
     ]);
     let lines = observations(&legacy).into_iter().map(|each| {
         let (name, range_m, phase_m) = (each.satellite, each.pseudorange_m(), each.phase_m());
@@ -127,6 +131,8 @@ fn legacy_observations_take_the_shape_of_msm() {
         format!("{name} {} {range_m:.3?} {phase_m:.3?} {cn0:?} {lock:?}", each.signal)
     });
     let expected = [
+        "G08 2X None None Some(39.0) Some(0)",
+        "G09 1P None None Some(1.0) Some(0)",
         "G07 1C Some(21085472.060) Some(21085471.060) Some(45.25) Some(24000)",
         "G07 2W Some(21085635.880) Some(21085474.060) None Some(937000)",
         "S33 1C Some(38073642.166) None Some(40.0) Some(0)",

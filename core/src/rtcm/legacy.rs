@@ -86,13 +86,14 @@ impl Legacy {
         if is_glonass(self.number) { System::Glonass } else { System::Gps }
     }
 
-    /// Each satellite's L1, and its L2 if that has any value.
+    /// Each satellite's L1 and L2, where they have a range, a phase or a C/N0.
     ///
     /// The phase is as sent: a base keeps it near the range by steps of 1,500 cycles, which are
     /// not slips and which only a reader with a memory can undo.
     pub fn observations(&self) -> impl Iterator<Item = Observation> {
         let named = self.satellites.iter().filter(|sent| sent.id != 0);
-        named.flat_map(|sent| self.signals_of(sent)).flatten()
+        let signals = named.flat_map(|sent| self.signals_of(sent)).flatten();
+        signals.filter(|each| each.fine_range.or(each.fine_phase).is_some() || each.cn0.is_some())
     }
 
     fn signals_of(&self, sent: &LegacySatellite) -> [Option<Observation>; 2] {
@@ -103,8 +104,9 @@ impl Legacy {
             (system, id) => Satellite { system, id },
         };
         let modulus_ms = if is_glonass(self.number) { 2 } else { 1 };
-        // All ones is beyond the modulus, so it cannot be a measurement.
-        let has_range = sent.l1_range != (1 << range_bits(self.number)) - 1;
+        // All ones is beyond the modulus, and a whole range of zero is how relays say "no L1".
+        let has_range = sent.l1_range != (1 << range_bits(self.number)) - 1
+            && (sent.l1_range, sent.ambiguity.unwrap_or(0)) != (0, 0);
         let l1_range_m = sent.l1_range_modulo_m();
         let l2_offset_m = sent.l2_range_minus_l1_range_m();
 
@@ -133,12 +135,13 @@ impl Legacy {
         let (l1_id, l1_phase_m) = (2 + sent.l1_code % 2, sent.l1_phase_minus_range_m());
         let l1 =
             observation(l1_id, Some(0.0), l1_phase_m, sent.l1_cn0, Some(sent.l1_lock_indicator));
-        let l2 = sent.l2_code.map(|code| {
+        // SBAS has no L2, whatever a base fills those fields with.
+        let l2 = sent.l2_code.filter(|_| satellite.system != System::Sbas).map(|code| {
             let (id, phase_m) =
                 (l2_signal_id(self.system(), code), sent.l2_phase_minus_l1_range_m());
             observation(id, l2_offset_m, phase_m, sent.l2_cn0, sent.l2_lock_indicator)
         });
-        [Some(l1), l2.filter(|l2| l2.fine_range.or(l2.fine_phase).is_some() || l2.cn0.is_some())]
+        [Some(l1), l2]
     }
 }
 
