@@ -1,5 +1,4 @@
-//! RTCM 3 and NTRIP without I/O, a clock or an allocator.
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]

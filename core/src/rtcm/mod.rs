@@ -1,4 +1,16 @@
 //! RTCM 3: frames, and the messages inside them.
+//!
+//! | To | Use |
+//! |---|---|
+//! | find frames in a live stream, or in a recording | [`Framer`], [`frames`] |
+//! | decode or encode a frame | [`Message::decode`], [`Message::encode`] |
+//! | read any message's observations | [`Message::for_each_observation`] |
+//! | list every field by name | [`Message`]'s `Serialize` |
+//! | make observations | [`Msm::from_measurements`] |
+//! | replay a recording as if it were live | [`retime`] |
+//!
+//! A message's fields hold the integers as sent, so that encoding gives back the same bytes.
+//! Methods whose names end in a unit give physical values, and `None` for an invalid one.
 
 mod accessors;
 mod codec;
