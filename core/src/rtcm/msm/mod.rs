@@ -37,8 +37,8 @@ layout! {
     pub struct MsmHeader {
         /// The reference station's ID.
         station_id: u16 [12],
-        /// The epoch field. [`Msm::epoch`] interprets it.
-        time: u32 [30],
+        /// The epoch as sent. [`Msm::epoch`] interprets it.
+        epoch_field: u32 [30],
         /// Whether more messages follow for this epoch, of any system.
         more_follow: bool [1],
         /// The issue of data station.
@@ -89,7 +89,7 @@ impl Msm {
     }
 
     #[inline]
-    fn empty(system: System, level: u8) -> Self {
+    pub(super) fn empty(system: System, level: u8) -> Self {
         let (header, masks) = Default::default();
         Self { header, system, level: Level(level), masks, columns: Columns::ZERO }
     }
@@ -111,7 +111,7 @@ impl Msm {
 
     /// When the observations were made.
     pub fn epoch(&self) -> Epoch {
-        let time = self.header.time;
+        let time = self.header.epoch_field;
         if self.system != System::Glonass {
             return Epoch::from_millis(self.system, time);
         }
@@ -124,7 +124,7 @@ impl Msm {
             Epoch::Glonass { day, .. } => day.unwrap_or(UNKNOWN_DAY),
             _ => 0,
         };
-        self.header.time = u32::from(day) << GLONASS_DAY_SHIFT | epoch.millis();
+        self.header.epoch_field = u32::from(day) << GLONASS_DAY_SHIFT | epoch.millis();
     }
 
     /// The satellites in the mask, in order.
@@ -134,7 +134,7 @@ impl Msm {
     }
 
     /// The signals in the mask, in order. Not every satellite need have each.
-    pub fn signals(&self) -> impl Iterator<Item = Signal> + use<> {
+    pub fn signals(&self) -> impl Iterator<Item = Signal> + Clone + use<> {
         let system = self.system;
         ids(self.masks.signals).map(move |id| Signal { system, id })
     }
@@ -150,24 +150,19 @@ impl Msm {
     }
 
     #[inline]
-    pub(super) fn read(
-        reader: &mut Reader,
-        system: System,
-        level: u8,
-    ) -> Result<Self, DecodeError> {
-        let mut msm = Self::empty(system, level);
+    pub(super) fn read_fields(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
         let number = reader.integer(12);
-        msm.header = MsmHeader::read_fields(reader);
-        msm.masks.satellites = reader.mask(64);
-        msm.masks.signals = reader.mask(32);
+        self.header = MsmHeader::read_fields(reader);
+        self.masks.satellites = reader.mask(64);
+        self.masks.signals = reader.mask(32);
         reader.finish()?;
-        let grid_len = msm.masks.grid_len();
+        let grid_len = self.masks.grid_len();
         if grid_len > MAX_CELLS {
             return Err(DecodeError::TooManyCells { number, cells: grid_len as u16 });
         }
-        msm.masks.cells = reader.mask(grid_len);
-        let Ok(()) = msm.columns.transfer(reader, msm.level, msm.masks);
-        Ok(msm)
+        self.masks.cells = reader.mask(grid_len);
+        let Ok(()) = self.columns.transfer(reader, self.level, self.masks);
+        reader.finish()
     }
 
     pub(super) fn write_fields(&self, writer: &mut Writer) -> Result<(), EncodeError> {
