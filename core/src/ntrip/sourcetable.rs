@@ -10,6 +10,8 @@
 //! assert!(stream.messages().eq([(1005, Some(5.0)), (1007, Some(5.0)), (1077, Some(1.0))]));
 //! ```
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 /// The line that ends a table. Without it, the table may have been cut short.
 pub const END: &str = "ENDSOURCETABLE";
 
@@ -99,11 +101,54 @@ impl<'a> Stream<'a> {
     }
 }
 
+/// The fields by name, with `latitude_deg` and `longitude_deg` for the position, and `messages` as
+/// a list of `number` and `interval_s`.
+impl Serialize for Stream<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        macro_rules! list {
+            ($($field:ident),+) => { $(map.serialize_entry(stringify!($field), &self.$field)?;)+ };
+        }
+        list!(mountpoint, identifier, format, format_details);
+        map.serialize_entry("messages", &Messages(self))?;
+        list!(carrier, systems, network, country);
+        map.serialize_entry("latitude_deg", &self.position.map(|(north, _)| north))?;
+        map.serialize_entry("longitude_deg", &self.position.map(|(_, east)| east))?;
+        list!(nmea, network_solution, generator, compression, authentication, fee, bitrate, misc);
+        map.end()
+    }
+}
+
+struct Messages<'a>(&'a Stream<'a>);
+
+impl Serialize for Messages<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.messages().map(Advertised))
+    }
+}
+
+struct Advertised((u16, Option<f32>));
+
+impl Serialize for Advertised {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (number, interval_s) = self.0;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("number", &number)?;
+        map.serialize_entry("interval_s", &interval_s)?;
+        map.end()
+    }
+}
+
 fn position(latitude: &str, longitude: &str) -> Option<(f64, f64)> {
     let (north, east): (f64, f64) = (latitude.parse().ok()?, longitude.parse().ok()?);
     let known =
         north.abs() <= 90.0 && (-180.0..=360.0).contains(&east) && (north, east) != (0.0, 0.0);
-    known.then_some((north, if east > 180.0 { east - 360.0 } else { east }))
+    known.then_some((north, if east > 180.0 { western(east) } else { east }))
+}
+
+/// In nanodegrees, so that 353.65 gives -6.35 and not -6.350000000000023.
+fn western(east_deg: f64) -> f64 {
+    ((east_deg * 1e9 + 0.5) as i64 - 360_000_000_000) as f64 / 1e9
 }
 
 fn flag(field: &str) -> Option<bool> {
