@@ -7,5 +7,6 @@ pub mod journal;
 pub mod link;
 pub mod logging;
 pub mod runtime;
+pub mod simulate;
 pub mod stream;
 mod tls;

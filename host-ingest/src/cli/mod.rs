@@ -1,5 +1,8 @@
 //! The commands.
 
+mod leap_seconds;
+mod simulate;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -15,12 +18,15 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve made-up or recorded streams as an NTRIP caster
+    Simulate(Box<simulate::Arguments>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Simulate(arguments) => arguments.run(),
         Command::Completions { shell } => print_completions(shell),
     };
     match outcome {

@@ -29,7 +29,7 @@ pub use self::database::Database;
 pub use self::problem::{Problem, Problems};
 pub use self::secret::Secret;
 use self::source::Source;
-pub use self::values::{leap_dates, leap_seconds};
+pub use self::values::{leap_dates, leap_seconds, seconds};
 
 const DEFAULT_FILE: &str = ".env";
 const MAX_FILE_LEN: usize = 4 << 20;

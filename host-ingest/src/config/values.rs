@@ -25,9 +25,7 @@ pub(super) fn whole(range: RangeInclusive<u32>) -> impl FnOnce(&str) -> Result<u
     }
 }
 
-pub(super) fn seconds(
-    range: RangeInclusive<f64>,
-) -> impl FnOnce(&str) -> Result<Duration, Expected> {
+pub fn seconds(range: RangeInclusive<f64>) -> impl FnOnce(&str) -> Result<Duration, Expected> {
     move |text| {
         let number = text.trim_end_matches(['s', ' ']).parse().ok();
         let number = number.filter(|number| range.contains(number)).map(Duration::from_secs_f64);
