@@ -42,6 +42,6 @@ pub use lock::Lock;
 pub use message::{Message, Unknown, retime};
 pub use msm::{Measurement, Msm, MsmHeader};
 pub use names::{MessageName, message_name};
-pub use observation::Observation;
+pub use observation::{Observation, observation_rank};
 pub use ssr::{Correction, Ssr};
 pub use station::{GlonassBiases, PhysicalStation, StationPosition};

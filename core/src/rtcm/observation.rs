@@ -1,7 +1,7 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::Lock;
 use super::codec::{pow2, scaled};
+use super::{Lock, Msm};
 use crate::gnss::{METRES_PER_MS, Satellite, Signal};
 
 /// One signal of one satellite at one epoch, from any observation message, in MSM7's units.
@@ -95,6 +95,27 @@ impl Serialize for Observation {
         self.list_fields(&mut map)?;
         map.end()
     }
+}
+
+/// How fine a message number's observations are, or `None` if it carries none. Where a stream
+/// sends one observation in two forms, the higher rank counts.
+///
+/// ```
+/// use rtkmon_core::rtcm::observation_rank;
+///
+/// assert!([1071, 1073, 1001, 1003, 1002, 1004, 1074, 1077].map(observation_rank).is_sorted());
+/// assert_eq!(observation_rank(1005), None);
+/// ```
+pub fn observation_rank(number: u16) -> Option<u8> {
+    // Forms with whole milliseconds, and so with a range, come before all without.
+    Some(match (number, Msm::kind_of(number)) {
+        (_, Some((_, level @ ..=3))) => level,
+        (1001 | 1009, _) => 4,
+        (1003 | 1011, _) => 5,
+        (1002 | 1010, _) => 6,
+        (1004 | 1012, _) => 7,
+        (_, kind) => kind?.1 + 4,
+    })
 }
 
 /// GLONASS channels are sent plus 7. Values beyond channel 6 mean that it is not known.
