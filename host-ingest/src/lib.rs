@@ -3,10 +3,16 @@
 pub mod cli;
 pub mod clock;
 pub mod config;
+pub mod database;
+pub mod decoder;
 pub mod journal;
 pub mod link;
 pub mod logging;
+pub mod reader;
 pub mod runtime;
 pub mod simulate;
+pub mod status;
 pub mod stream;
+pub mod supervisor;
 mod tls;
+pub mod worker;

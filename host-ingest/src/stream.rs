@@ -1,5 +1,6 @@
 //! What names a stream, and what can be said of its connection.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,28 @@ pub struct StreamName {
 impl StreamName {
     pub fn new(caster: &str, mountpoint: &str) -> Self {
         Self { caster: caster.to_owned(), mountpoint: mountpoint.to_owned() }
+    }
+
+    /// Whether a user may mean this stream by `typed`: `CASTER/MOUNTPOINT`, or the mountpoint.
+    pub fn is_called(&self, typed: &str) -> bool {
+        let before_mountpoint = typed.strip_suffix(&self.mountpoint);
+        before_mountpoint
+            .is_some_and(|rest| rest.is_empty() || rest.strip_suffix('/') == Some(&self.caster))
+    }
+
+    /// The one of `known` that `typed` means, if any.
+    pub fn pick<'a>(
+        typed: &str,
+        known: impl Iterator<Item = &'a Self>,
+    ) -> anyhow::Result<Option<&'a Self>> {
+        let mut meant: BTreeSet<_> = known.filter(|name| name.is_called(typed)).collect();
+        let choices: Vec<_> = meant.iter().map(ToString::to_string).collect();
+        anyhow::ensure!(
+            meant.len() <= 1,
+            "several casters have {typed}; name one of {}",
+            choices.join(", ")
+        );
+        Ok(meant.pop_first())
     }
 }
 

@@ -1,7 +1,12 @@
 //! The commands.
 
+mod demo;
+mod env_file;
+mod export;
 mod leap_seconds;
+mod run;
 mod simulate;
+mod validate;
 
 use std::io;
 use std::process::ExitCode;
@@ -18,14 +23,30 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch a simulated network; there is nothing to configure
+    Demo(demo::Arguments),
+    /// Read the streams in the settings, and store them
+    Run(run::Arguments),
+    /// Check the settings, and optionally the connections
+    Validate(validate::Arguments),
+    /// Write a stream's frames from the journal to standard output
+    Export(export::Arguments),
     /// Serve made-up or recorded streams as an NTRIP caster
     Simulate(Box<simulate::Arguments>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// A process that `run` starts. Its name and number are for `ps` to show
+    #[command(hide = true, alias = "decoder")]
+    Reader { number: usize },
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Demo(arguments) => arguments.run(),
+        Command::Run(arguments) => arguments.run(),
+        Command::Validate(arguments) => arguments.run(),
+        Command::Export(arguments) => arguments.run(),
+        Command::Reader { .. } => crate::worker::main(),
         Command::Simulate(arguments) => arguments.run(),
         Command::Completions { shell } => print_completions(shell),
     };

@@ -1,6 +1,7 @@
 //! The `<X>_CASTER_…` blocks.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -84,6 +85,22 @@ impl Caster {
     /// The most streams that this block can come to.
     pub fn most_streams(&self) -> usize {
         self.mountpoints.len() + if self.patterns.is_empty() { 0 } else { self.max_streams }
+    }
+}
+
+impl fmt::Display for Caster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "caster {} at {}, mountpoints: {}",
+            self.id,
+            self.address,
+            self.mountpoints.len()
+        )?;
+        if !self.patterns.is_empty() {
+            write!(f, " and up to {} that match {}", self.max_streams, self.patterns.join(", "))?;
+        }
+        Ok(())
     }
 }
 

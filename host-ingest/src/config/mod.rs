@@ -22,6 +22,7 @@ use bytesize::ByteSize;
 use jiff::civil::Date;
 use rtkmon_core::time::LeapSeconds;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 pub use self::address::{Address, Location, Login, Scheme};
 pub use self::caster::{Caster, Position, header, is_mountpoint, proxy};
@@ -136,6 +137,15 @@ impl Settings {
                 .unwrap_or(Duration::from_secs(20)),
             leap_dates: source.parsed("RTKMON_LEAP_SECONDS", leap_dates).unwrap_or_default(),
         }
+    }
+
+    /// Drops the database, and puts a small journal in a folder that goes with the returned value.
+    pub fn keep_nothing(&mut self) -> anyhow::Result<TempDir> {
+        let scratch = TempDir::with_prefix("rtkmon-").context("cannot make a temporary folder")?;
+        self.database = None;
+        self.data = scratch.path().to_owned();
+        (self.journal_bytes, self.reserve_bytes) = (ByteSize::mb(100).0, 0);
+        Ok(scratch)
     }
 
     pub fn readers(&self) -> usize {

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io;
-use std::time::SystemTime;
 
 use tracing::{debug, error};
 
-use super::{Appender, Entry, Folder, Item, Segment, SegmentName, Writer};
+use super::{Appender, Entry, Folder, Outline, Segment, SegmentName, Writer};
 use crate::clock;
+use crate::config::Settings;
 
 /// Even on a disk that is short of its reserve, this much may wait for a decoder. Otherwise each
 /// segment would go in the moment between its end and its loading.
@@ -21,6 +21,11 @@ pub struct Bound {
 }
 
 impl Bound {
+    pub fn of(settings: &Settings) -> Self {
+        let Settings { journal_bytes, reserve_bytes, .. } = *settings;
+        Self { journal_bytes, reserve_bytes, has_database: settings.database.is_some() }
+    }
+
     /// Small enough that the segments being written, which cannot go, fill a quarter of the bound.
     pub fn segment_bytes(&self, readers: usize) -> usize {
         (self.journal_bytes / 4 / (readers as u64 + 1)).min(32 << 20) as usize
@@ -40,7 +45,7 @@ impl Bound {
             self.reserve_bytes.saturating_sub(disk.f_bavail.saturating_mul(disk.f_frsize));
         let mut total: u64 = segments.iter().map(|&(.., len)| len).sum();
         let allowed = self.journal_bytes.min(total.saturating_sub(shortfall));
-        for (modified, name, len) in segments {
+        for (_, name, len) in segments {
             if total <= allowed {
                 break;
             }
@@ -58,7 +63,7 @@ impl Bound {
                 } else {
                     "RTKMON_DISK_RESERVE"
                 };
-                report_loss(&segment, name, modified, limit, events)?;
+                report_loss(name, &segment.outline()?, limit, events);
             }
             folder.remove(&name)?;
             debug!("deleted the journal segment {name}");
@@ -68,30 +73,11 @@ impl Bound {
     }
 }
 
-fn report_loss(
-    segment: &Segment,
-    name: SegmentName,
-    modified: SystemTime,
-    limit: &str,
-    events: &Appender,
-) -> io::Result<()> {
-    let extent = segment.extent_from(0)?;
-    let until = clock::from_system(modified);
-    let first_time = extent.records().find_map(|item| match item {
-        Item::Record(record) if !matches!(record.entry, Entry::Stream { .. }) => Some(record.at),
-        _ => None,
-    });
-    let from = first_time.unwrap_or(until);
-    events.note(Entry::Evicted {
-        segment: name,
-        len: extent.end(),
-        from: from.as_micros(),
-        until: until.as_micros(),
-    });
+fn report_loss(segment: SegmentName, outline: &Outline, limit: &str, events: &Appender) {
+    let Outline { from, until, len, .. } = *outline;
+    events.note(Entry::Evicted { segment, len, from: from.as_micros(), until: until.as_micros() });
+    let (from, until) = (clock::calendar(from), clock::calendar(until));
     error!(
-        "DATA LOST: the journal reached {limit} before the database had loaded it; deleting {name}, from {:.0} to {:.0}",
-        clock::calendar(from),
-        clock::calendar(until)
+        "DATA LOST from {from:.0} to {until:.0}: the journal reached {limit} before the database had loaded {segment}"
     );
-    Ok(())
 }

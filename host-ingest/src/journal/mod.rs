@@ -6,6 +6,7 @@
 mod appender;
 mod bound;
 mod folder;
+mod follower;
 mod record;
 mod segment;
 #[cfg(test)]
@@ -15,5 +16,6 @@ mod writer;
 pub use appender::{Appender, Journal};
 pub use bound::Bound;
 pub use folder::{Folder, SegmentName, Writer};
+pub use follower::Follower;
 pub use record::{Entry, Item, Record, Records, Severity};
-pub use segment::{Extent, Segment};
+pub use segment::{Extent, Outline, Segment};

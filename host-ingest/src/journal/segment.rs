@@ -4,8 +4,11 @@ use std::fs::{File, TryLockError};
 use std::io;
 
 use memmap2::{Mmap, MmapOptions};
+use rtkmon_core::time::Timestamp;
 
-use super::{Folder, Records, SegmentName};
+use super::{Entry, Folder, Item, Record, Records, SegmentName};
+use crate::clock;
+use crate::stream::StreamName;
 
 pub struct Segment {
     name: SegmentName,
@@ -18,6 +21,14 @@ pub struct Extent {
     map: Option<Mmap>,
     start: u64,
     is_final: bool,
+}
+
+/// What can be said of a segment without reading past its first frame.
+pub struct Outline {
+    pub streams: Vec<StreamName>,
+    pub from: Timestamp,
+    pub until: Timestamp,
+    pub len: u64,
 }
 
 impl Segment {
@@ -48,6 +59,24 @@ impl Segment {
         let map =
             (len > 0).then(|| unsafe { MmapOptions::new().offset(start).len(len).map(&self.file) });
         Ok(Extent { name: self.name, map: map.transpose()?, start, is_final })
+    }
+
+    pub fn outline(&self) -> io::Result<Outline> {
+        let until = clock::from_system(self.file.metadata()?.modified()?);
+        let extent = self.extent_from(0)?;
+        let mut outline = Outline { streams: Vec::new(), from: until, until, len: extent.end() };
+        for item in extent.records() {
+            let Item::Record(Record { at, entry }) = item else { continue };
+            outline.from = outline.from.min(at);
+            match entry {
+                Entry::Stream { caster, mountpoint, .. } => {
+                    outline.streams.push(StreamName::new(caster, mountpoint))
+                }
+                Entry::Frame { .. } => break,
+                _ => {}
+            }
+        }
+        Ok(outline)
     }
 
     /// Puts every extent that was taken before on disk, so that no power cut can take it back.
