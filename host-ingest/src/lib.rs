@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod clock;
 pub mod config;
+pub mod inspect;
 pub mod journal;
 pub mod link;
 pub mod logging;
