@@ -18,6 +18,6 @@ impl Leaps {
 }
 
 fn table(text: &str) -> Result<LeapSeconds, String> {
-    let dates = config::leap_dates(text).map_err(|expected| format!("expected {expected}"))?;
+    let dates = config::leap_dates(text).map_err(super::values::expected)?;
     Ok(config::leap_seconds(&dates).expect("checked with the dates"))
 }

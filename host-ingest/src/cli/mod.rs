@@ -1,7 +1,11 @@
 //! The commands.
 
+mod connection;
+mod decode;
 mod leap_seconds;
 mod simulate;
+mod sourcetable;
+mod values;
 
 use std::io;
 use std::process::ExitCode;
@@ -18,6 +22,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what a recording or a live stream holds
+    Decode(Box<decode::Arguments>),
+    /// List a caster's streams
+    Sourcetable(Box<sourcetable::Arguments>),
     /// Serve made-up or recorded streams as an NTRIP caster
     Simulate(Box<simulate::Arguments>),
     /// Print a completion script for a shell
@@ -26,6 +34,8 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Decode(arguments) => arguments.run(),
+        Command::Sourcetable(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
         Command::Completions { shell } => print_completions(shell),
     };

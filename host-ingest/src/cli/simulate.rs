@@ -10,6 +10,7 @@ use anyhow::Context;
 use clap::ValueEnum;
 
 use super::leap_seconds::Leaps;
+use super::values::seconds;
 use crate::config::{Login, Secret};
 use crate::runtime;
 use crate::simulate::{Caster, Content, Fault, Network, Replay};
@@ -35,7 +36,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["msm", "seed"])]
     replay: Option<PathBuf>,
     /// Send each epoch this long after its time [default: 0.1 to 0.6, by stream]
-    #[arg(long, value_name = "SECONDS", value_parser = latency)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0..=3600.0))]
     latency: Option<Duration>,
     /// Stage a fault: late, silent, drop, corrupt, garbage, refused or offline. May be repeated
     #[arg(long, value_name = "MOUNTPOINT=KIND", value_parser = staged_fault)]
@@ -114,10 +115,6 @@ fn mountpoint_settings(network: &Network) -> String {
         ..=MOST_LISTED => format!("SIM_CASTER_MOUNTPOINT={}", names.join(",")),
         count => format!("SIM_CASTER_MOUNTPOINT=SIM*\nSIM_CASTER_MAX_STREAMS={count}"),
     }
-}
-
-fn latency(text: &str) -> Result<Duration, String> {
-    crate::config::seconds(0.0..=3600.0)(text).map_err(|expected| format!("expected {expected}"))
 }
 
 fn staged_fault(text: &str) -> Result<(String, Fault), String> {

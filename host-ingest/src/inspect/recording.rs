@@ -19,7 +19,7 @@ use crate::clock;
 const LOOK_AHEAD_LEN: usize = 16 << 20;
 /// How long in all to wait for a pipe while looking, since it may be live.
 const LOOK_AHEAD_WAIT: Duration = Duration::from_secs(2);
-const READ_WAIT: Duration = Duration::from_millis(100);
+pub(super) const READ_WAIT: Duration = Duration::from_millis(100);
 const NOON: Duration = Duration::from_secs(12 * 3600);
 
 /// A frame, and what it holds.
@@ -29,15 +29,17 @@ pub struct Entry<'a> {
     pub message: &'a Result<Message, DecodeError>,
     /// The message's own epoch in UTC, if it has a valid one and the date is known.
     pub epoch: Option<Timestamp>,
-    /// In a recording, the last epoch up to here, or else the first; `None` only without a date.
-    /// In a live stream, when the frame arrived.
+    /// The last epoch up to here, or else the first, or when the frame arrived. `None` only in a
+    /// recording without a date.
     pub time: Option<Timestamp>,
+    /// When the frame arrived, which a recording does not tell.
+    pub received: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Reading,
-    /// A pipe has had nothing to give for a tenth of a second.
+    /// A live source has had nothing to give for a tenth of a second.
     Waiting,
     Ended,
 }
@@ -212,7 +214,7 @@ impl Timeline {
             Some(utc)
         });
         self.latest = epoch.or(self.latest);
-        let entry = Entry { frame, message, epoch, time: self.latest };
+        let entry = Entry { frame, message, epoch, time: self.latest, received: None };
         self.counts.add(entry);
         entry
     }

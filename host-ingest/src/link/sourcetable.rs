@@ -1,7 +1,9 @@
 //! Fetching a caster's list of streams.
 
+use std::io::Read;
 use std::time::Duration;
 
+use anyhow::{Context, ensure};
 use encoding_rs::{Encoding, UTF_8};
 use rtkmon_core::ntrip::sourcetable::{self, Stream};
 use rtkmon_core::ntrip::{Failure, Part, Response};
@@ -13,6 +15,7 @@ use crate::stream::State;
 
 /// The largest public tables are about 0.3 MB.
 const MAX_TABLE_LEN: usize = 12 << 20;
+const TOO_LARGE: &str = "the sourcetable is larger than 12 MiB";
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Sourcetable {
@@ -20,6 +23,19 @@ pub struct Sourcetable {
 }
 
 impl Sourcetable {
+    /// Reads a saved table.
+    pub fn read(file: impl Read) -> anyhow::Result<Self> {
+        let mut body = Vec::new();
+        file.take(MAX_TABLE_LEN as u64 + 1).read_to_end(&mut body)?;
+        ensure!(body.len() <= MAX_TABLE_LEN, TOO_LARGE);
+        Self::decode(&body, UTF_8).context("not a sourcetable: it has no row that starts with STR;")
+    }
+
+    fn decode(body: &[u8], encoding: &'static Encoding) -> Option<Self> {
+        let table = Self { text: encoding.decode(body).0.into_owned() };
+        (table.is_whole() || table.streams().next().is_some()).then_some(table)
+    }
+
     pub fn streams(&self) -> impl Iterator<Item = Stream<'_>> {
         sourcetable::streams(&self.text)
     }
@@ -77,7 +93,7 @@ impl Dialer {
                 _ => break response.handle_end(),
             }
             if body.len() > MAX_TABLE_LEN {
-                return Err(Fault::new(State::BadReply, "the sourcetable is larger than 12 MiB"));
+                return Err(Fault::new(State::BadReply, TOO_LARGE));
             }
             // Content-Length is often wrong, and not every caster closes.
             if body[searched..]
@@ -91,13 +107,9 @@ impl Dialer {
             return Err(Fault::of_reply(ending, &response));
         }
         let encoding = Encoding::for_label(response.head().charset().as_bytes()).unwrap_or(UTF_8);
-        let table = Sourcetable { text: encoding.decode(&body).0.into_owned() };
-        if !table.is_whole() && table.streams().next().is_none() {
-            return Err(Fault::new(
-                State::BadReply,
-                format!("the reply is not a sourcetable (\"{}\")", response.words()),
-            ));
-        }
-        Ok(table)
+        Sourcetable::decode(&body, encoding).ok_or_else(|| {
+            let cause = format!("the reply is not a sourcetable (\"{}\")", response.words());
+            Fault::new(State::BadReply, cause)
+        })
     }
 }
