@@ -5,6 +5,7 @@ pub mod clock;
 pub mod config;
 pub mod database;
 pub mod decoder;
+pub mod inspect;
 pub mod journal;
 pub mod link;
 pub mod logging;

@@ -1,12 +1,16 @@
 //! The commands.
 
+mod connection;
+mod decode;
 mod demo;
 mod env_file;
 mod export;
 mod leap_seconds;
 mod run;
 mod simulate;
+mod sourcetable;
 mod validate;
+mod values;
 
 use std::io;
 use std::process::ExitCode;
@@ -31,6 +35,10 @@ enum Command {
     Validate(validate::Arguments),
     /// Write a stream's frames from the journal to standard output
     Export(export::Arguments),
+    /// Show what a recording or a live stream holds
+    Decode(Box<decode::Arguments>),
+    /// List a caster's streams
+    Sourcetable(Box<sourcetable::Arguments>),
     /// Serve made-up or recorded streams as an NTRIP caster
     Simulate(Box<simulate::Arguments>),
     /// Print a completion script for a shell
@@ -47,6 +55,8 @@ pub fn main() -> ExitCode {
         Command::Validate(arguments) => arguments.run(),
         Command::Export(arguments) => arguments.run(),
         Command::Reader { .. } => crate::worker::main(),
+        Command::Decode(arguments) => arguments.run(),
+        Command::Sourcetable(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
         Command::Completions { shell } => print_completions(shell),
     };
