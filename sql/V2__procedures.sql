@@ -217,3 +217,36 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- Moves the session's staged recording in, less what the stream already has, live or imported.
+-- Returns how many messages were new.
+CREATE FUNCTION rtkmon_store.merge_staged(stream integer) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    first timestamptz;
+    last timestamptz;
+    added bigint;
+BEGIN
+    ANALYZE pg_temp.staged_messages;
+    SELECT min(time), max(time) INTO first, last FROM pg_temp.staged_messages;
+    -- EXECUTE plans for these bounds, and so looks at their chunks only.
+    EXECUTE $merge$
+        INSERT INTO rtkmon_store.imported_messages
+        SELECT * FROM pg_temp.staged_messages AS new
+        WHERE NOT EXISTS (
+            SELECT FROM rtkmon_store.imported_messages AS old
+            WHERE old.stream_id = $1 AND old.time BETWEEN $2 AND $3
+                AND (old.time, old.crc) = (new.time, new.crc)
+        ) AND NOT EXISTS (
+            -- A message without an epoch was received if the epoch before it was.
+            SELECT FROM rtkmon_store.messages AS live
+            WHERE live.stream_id = $1 AND live.time BETWEEN $2 AND $3
+                AND live.time = new.time AND live.system_offset_s IS NOT NULL
+                AND (new.system_offset_s IS NULL
+                    OR (live.message_type, live.size_bytes) = (new.message_type, new.size_bytes))
+        )
+    $merge$ USING stream, first, last;
+    GET DIAGNOSTICS added = ROW_COUNT;
+    RETURN added;
+END
+$$;

@@ -15,5 +15,5 @@ pub mod simulate;
 pub mod status;
 pub mod stream;
 pub mod supervisor;
-mod tls;
+pub mod tls;
 pub mod worker;

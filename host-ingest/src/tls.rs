@@ -1,18 +1,24 @@
 //! Whom to trust, for casters and the database alike.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::ensure;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 
-static SYSTEM_AUTHORITIES: LazyLock<std::sync::Arc<RootCertStore>> = LazyLock::new(|| {
+static SYSTEM_AUTHORITIES: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     let mut store = RootCertStore::empty();
     store.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     store.into()
 });
+
+pub fn provider() -> Arc<CryptoProvider> {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
+    rustls::crypto::ring::default_provider().into()
+}
 
 /// Trusts the authorities in `private` alone, or else the system's.
 pub(crate) fn client_config(private: Option<&Path>) -> anyhow::Result<ClientConfig> {
@@ -20,10 +26,8 @@ pub(crate) fn client_config(private: Option<&Path>) -> anyhow::Result<ClientConf
         Some(path) => read_authorities(path)?.into(),
         None => SYSTEM_AUTHORITIES.clone(),
     };
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
-    let provider = rustls::crypto::ring::default_provider().into();
     let builder =
-        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
     Ok(builder.with_root_certificates(authorities).with_no_client_auth())
 }
 

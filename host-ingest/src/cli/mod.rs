@@ -5,6 +5,7 @@ mod decode;
 mod demo;
 mod env_file;
 mod export;
+mod import;
 mod leap_seconds;
 mod run;
 mod simulate;
@@ -33,6 +34,8 @@ enum Command {
     Run(run::Arguments),
     /// Check the settings, and optionally the connections
     Validate(validate::Arguments),
+    /// Load recordings into the database
+    Import(import::Arguments),
     /// Write a stream's frames from the journal to standard output
     Export(export::Arguments),
     /// Show what a recording or a live stream holds
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Demo(arguments) => arguments.run(),
         Command::Run(arguments) => arguments.run(),
         Command::Validate(arguments) => arguments.run(),
+        Command::Import(arguments) => arguments.run(),
         Command::Export(arguments) => arguments.run(),
         Command::Reader { .. } => crate::worker::main(),
         Command::Decode(arguments) => arguments.run(),

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::source::{Expected, Source};
 use super::{Address, Location, Login, Scheme, Secret, values};
+use crate::stream::StreamName;
 
 /// NTRIP's limit for a mountpoint, and ours for a caster's ID.
 pub(super) const MAX_NAME_LEN: usize = 100;
@@ -80,6 +81,10 @@ impl Caster {
             headers: Vec::new(),
             patience: DEFAULT_PATIENCE,
         }
+    }
+
+    pub fn named_streams(&self) -> impl Iterator<Item = StreamName> {
+        self.mountpoints.iter().map(|mountpoint| StreamName::new(&self.id, mountpoint))
     }
 
     /// The most streams that this block can come to.

@@ -1,14 +1,13 @@
 //! What one transaction stores: frames by binary COPY, and rare things as JSON.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use deadpool_postgres::Transaction;
 use rtkmon_core::rtcm::{Frame, Message, observation_rank};
 use rtkmon_core::time::{LeapSeconds, Timestamp};
-use serde::Serialize;
-use serde_json::{Value, json};
-use tokio_postgres::types::Json;
+use serde_json::json;
 
+use super::Notes;
 use super::copy::{Copy, Destination, Row};
 use crate::clock::calendar;
 
@@ -23,28 +22,8 @@ pub struct Memory {
     station_info: HashMap<(i32, u16), (Vec<u8>, Timestamp)>,
 }
 
-/// Counts to add to a stream's.
-#[derive(Default, Serialize)]
-pub struct Faults {
-    pub skipped_bytes: u64,
-    pub crc_failures: u64,
-    pub malformed_messages: u64,
-}
-
-/// The arguments of the stored procedures of the same names.
-#[derive(Default)]
-pub struct Notes {
-    pub connections: Vec<Value>,
-    pub sourcetables: Vec<Value>,
-    pub events: Vec<Value>,
-    pub evictions: Vec<Value>,
-    observation_types: Vec<Value>,
-    station_info: Vec<Value>,
-}
-
 pub struct Batch<'a> {
     pub notes: Notes,
-    faults: BTreeMap<i32, Faults>,
     rows: Copy,
     next_id: i64,
     store_observations: bool,
@@ -63,15 +42,7 @@ impl<'a> Batch<'a> {
         memory: &'a mut Memory,
     ) -> Self {
         let rows = Copy::new(destination, frame_bytes * 3 / 2);
-        Self {
-            notes: Notes::default(),
-            faults: BTreeMap::new(),
-            rows,
-            next_id: first_id,
-            store_observations,
-            leaps,
-            memory,
-        }
+        Self { notes: Notes::default(), rows, next_id: first_id, store_observations, leaps, memory }
     }
 
     /// The frame's epoch is the one nearest to `at`.
@@ -84,7 +55,7 @@ impl<'a> Batch<'a> {
             Some((utc, self.leaps.system_minus_utc(epoch.scale(), utc) as i16))
         });
         if message.is_none() || sent_epoch.is_some() != epoch.is_some() {
-            self.faults(stream_id).malformed_messages += 1;
+            self.notes.faults.entry(stream_id).or_default().malformed_messages += 1;
         }
         let satellites = message.and_then(Message::satellite_count);
         let observed = message.filter(|_| self.store_observations && epoch.is_some());
@@ -103,30 +74,10 @@ impl<'a> Batch<'a> {
         self.next_id += 1;
     }
 
-    pub fn faults(&mut self, stream_id: i32) -> &mut Faults {
-        self.faults.entry(stream_id).or_default()
-    }
-
-    pub async fn store(self, transaction: &Transaction<'_>) -> anyhow::Result<()> {
+    /// Returns the notes, which are yet to be stored.
+    pub async fn send_rows(self, transaction: &Transaction<'_>) -> anyhow::Result<Notes> {
         self.rows.send(transaction).await?;
-        let Notes { connections, sourcetables, events, evictions, observation_types, station_info } =
-            self.notes;
-        for (procedure, items) in [
-            ("connections", connections),
-            ("sourcetables", sourcetables),
-            ("events", events),
-            ("evictions", evictions),
-            ("observation_types", observation_types),
-            ("station_info", station_info),
-        ] {
-            if !items.is_empty() {
-                record(transaction, procedure, without_nul(items.into())).await?;
-            }
-        }
-        if !self.faults.is_empty() {
-            record(transaction, "faults", json!(self.faults)).await?;
-        }
-        Ok(())
+        Ok(self.notes)
     }
 
     fn note_news(
@@ -164,28 +115,5 @@ impl<'a> Batch<'a> {
                 "fields": message,
             }));
         }
-    }
-}
-
-async fn record(
-    transaction: &Transaction<'_>,
-    procedure: &str,
-    argument: Value,
-) -> anyhow::Result<()> {
-    let statement =
-        transaction.prepare_cached(&format!("CALL rtkmon_store.record_{procedure}($1)")).await?;
-    transaction.execute(&statement, &[&Json(argument)]).await?;
-    Ok(())
-}
-
-/// PostgreSQL refuses NUL in text, and receivers pad their strings with it.
-fn without_nul(value: Value) -> Value {
-    match value {
-        Value::String(text) => text.replace('\0', "").into(),
-        Value::Array(items) => items.into_iter().map(without_nul).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, value)| (name, without_nul(value))).collect()
-        }
-        plain => plain,
     }
 }

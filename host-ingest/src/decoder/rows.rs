@@ -67,7 +67,7 @@ fn add_record(
             "at": calendar(at), "stream_id": id_of(stream)?, "journal": segment.journal, "state": state, "cause": cause,
         })),
         Entry::Noise { stream, skipped_bytes, crc_failures } => {
-            let faults = batch.faults(id_of(stream)?);
+            let faults = batch.notes.faults.entry(id_of(stream)?).or_default();
             faults.skipped_bytes += skipped_bytes;
             faults.crc_failures += crc_failures;
         }

@@ -186,7 +186,7 @@ impl<'a> Session<'a> {
             .await?
             .get(0);
         ensure!(is_ours, "another decoder has loaded a part of the segment {name}");
-        batch.store(&transaction).await?;
+        batch.send_rows(&transaction).await?.store(&transaction).await?;
         transaction.commit().await?;
         cursor.loaded_bytes = bytes.end;
         trace!("stored {frames} frames from {name}, up to byte {to}");

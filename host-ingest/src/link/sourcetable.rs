@@ -32,7 +32,8 @@ impl Sourcetable {
     }
 
     fn decode(body: &[u8], encoding: &'static Encoding) -> Option<Self> {
-        let table = Self { text: encoding.decode(body).0.into_owned() };
+        // PostgreSQL refuses NUL in text.
+        let table = Self { text: encoding.decode(body).0.replace('\0', "") };
         (table.is_whole() || table.streams().next().is_some()).then_some(table)
     }
 

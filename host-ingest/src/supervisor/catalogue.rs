@@ -36,9 +36,8 @@ pub(super) async fn keep_current(caster: Caster, roster: Rc<Roster>, events: App
             stored_at = Some(Instant::now());
         }
         if has_changed {
-            let mountpoints =
-                caster.mountpoints.iter().map(String::as_str).chain(matches.mountpoints());
-            roster.set(id, mountpoints.map(|mountpoint| StreamName::new(id, mountpoint)));
+            let matched = matches.mountpoints().map(|mountpoint| StreamName::new(id, mountpoint));
+            roster.set(id, caster.named_streams().chain(matched));
         }
         if let Some(complaint) = matches.complaint(&caster).filter(|_| is_due) {
             super::report(&events, "patterns", &format!("{id}: {complaint}"));

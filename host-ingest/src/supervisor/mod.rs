@@ -20,7 +20,6 @@ use crate::config::Settings;
 use crate::journal::{Appender, Bound, Entry, Folder, Journal, Severity, Writer};
 use crate::logging::Logging;
 use crate::runtime;
-use crate::stream::StreamName;
 use crate::worker::{Job, Ports, Role};
 
 /// For the journal, the database, pipes and name lookups.
@@ -65,10 +64,7 @@ pub async fn run(
     let (keep_decoding, reports): (Vec<_>, Vec<_>) =
         (0..settings.decoders()).map(|index| start(Role::Decoder(index), &mut decoders)).unzip();
     for caster in &settings.casters {
-        roster.set(
-            &caster.id,
-            caster.mountpoints.iter().map(|mountpoint| StreamName::new(&caster.id, mountpoint)),
-        );
+        roster.set(&caster.id, caster.named_streams());
         if caster.fetch_sourcetable {
             chores.spawn_local(catalogue::keep_current(
                 caster.clone(),
