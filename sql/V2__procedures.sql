@@ -99,12 +99,7 @@ BEGIN
         IF in_force.fields = report.fields THEN
             UPDATE rtkmon_store.station_info SET last_seen = report.at, last_message_id = report.message_id
             WHERE id = in_force.id AND last_seen < report.at;
-        -- Importing a recording again repeats changes that share their time with another.
-        ELSIF in_force.since IS DISTINCT FROM report.at OR NOT EXISTS (
-            SELECT FROM rtkmon_store.station_info
-            WHERE (stream_id, message_type, since, fields)
-                = (report.stream_id, report.message_type, report.at, report.fields)
-        ) THEN
+        ELSE
             INSERT INTO rtkmon_store.station_info (stream_id, message_type, since, last_seen, last_message_id, fields)
             VALUES (report.stream_id, report.message_type, report.at, report.at, report.message_id, report.fields);
         END IF;
@@ -219,34 +214,35 @@ END
 $$;
 
 -- Moves the session's staged recording in, less what the stream already has, live or imported.
--- Returns how many messages were new.
-CREATE FUNCTION rtkmon_store.merge_staged(stream integer) RETURNS bigint
+-- Returns how many messages were new, and which of those in `watched`.
+CREATE FUNCTION rtkmon_store.merge_staged(stream integer, watched bigint[], OUT added bigint, OUT kept bigint[])
 LANGUAGE plpgsql AS $$
 DECLARE
     first timestamptz;
     last timestamptz;
-    added bigint;
 BEGIN
     ANALYZE pg_temp.staged_messages;
     SELECT min(time), max(time) INTO first, last FROM pg_temp.staged_messages;
     -- EXECUTE plans for these bounds, and so looks at their chunks only.
     EXECUTE $merge$
-        INSERT INTO rtkmon_store.imported_messages
-        SELECT * FROM pg_temp.staged_messages AS new
-        WHERE NOT EXISTS (
-            SELECT FROM rtkmon_store.imported_messages AS old
-            WHERE old.stream_id = $1 AND old.time BETWEEN $2 AND $3
-                AND (old.time, old.crc) = (new.time, new.crc)
-        ) AND NOT EXISTS (
-            -- A message without an epoch was received if the epoch before it was.
-            SELECT FROM rtkmon_store.messages AS live
-            WHERE live.stream_id = $1 AND live.time BETWEEN $2 AND $3
-                AND live.time = new.time AND live.system_offset_s IS NOT NULL
-                AND (new.system_offset_s IS NULL
-                    OR (live.message_type, live.size_bytes) = (new.message_type, new.size_bytes))
+        WITH inserted AS (
+            INSERT INTO rtkmon_store.imported_messages
+            SELECT * FROM pg_temp.staged_messages AS new
+            WHERE NOT EXISTS (
+                SELECT FROM rtkmon_store.imported_messages AS old
+                WHERE old.stream_id = $1 AND old.time BETWEEN $2 AND $3
+                    AND (old.time, old.crc) = (new.time, new.crc)
+            ) AND NOT EXISTS (
+                -- A message without an epoch was received if the epoch before it was.
+                SELECT FROM rtkmon_store.messages AS live
+                WHERE live.stream_id = $1 AND live.time BETWEEN $2 AND $3
+                    AND live.time = new.time AND live.system_offset_s IS NOT NULL
+                    AND (new.system_offset_s IS NULL
+                        OR (live.message_type, live.size_bytes) = (new.message_type, new.size_bytes))
+            )
+            RETURNING id
         )
-    $merge$ USING stream, first, last;
-    GET DIAGNOSTICS added = ROW_COUNT;
-    RETURN added;
+        SELECT count(*), coalesce(array_agg(id) FILTER (WHERE id = ANY ($4)), '{}') FROM inserted
+    $merge$ INTO added, kept USING stream, first, last, watched;
 END
 $$;

@@ -96,17 +96,18 @@ LEFT JOIN rtkmon_store.satellites ON satellites.code = satellite_code
 LEFT JOIN rtkmon_store.signals ON signals.code = signal_code
 LEFT JOIN rtkmon_store.lock_times ON lock_times.code = lock_code;
 
--- In two halves, so that a filter on epoch is one on the partition column.
+-- In two halves, so that a filter on epoch is one on the partition column. Each has its own join,
+-- or a filter on the stream would not reach the indexes.
 CREATE VIEW rtkmon.messages AS
 SELECT
-    received_at, caster, mountpoint, message_type, epoch,
-    date_part('epoch', received_at - epoch) AS latency_s, satellites, size_bytes, m.id AS message_id
-FROM rtkmon_store.streams
-JOIN (
-    SELECT *, time AS epoch FROM rtkmon_store.all_messages WHERE system_offset_s IS NOT NULL
-    UNION ALL
-    SELECT *, NULL FROM rtkmon_store.all_messages WHERE system_offset_s IS NULL
-) AS m ON m.stream_id = streams.id;
+    received_at, caster, mountpoint, message_type, time AS epoch,
+    date_part('epoch', received_at - time) AS latency_s, satellites, size_bytes, m.id AS message_id
+FROM rtkmon_store.streams JOIN rtkmon_store.all_messages AS m ON m.stream_id = streams.id
+WHERE system_offset_s IS NOT NULL
+UNION ALL
+SELECT received_at, caster, mountpoint, message_type, NULL, NULL, satellites, size_bytes, m.id
+FROM rtkmon_store.streams JOIN rtkmon_store.all_messages AS m ON m.stream_id = streams.id
+WHERE system_offset_s IS NULL;
 
 CREATE VIEW rtkmon.sourcetable AS
 SELECT caster, mountpoint, row.*, last_listed

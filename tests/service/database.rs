@@ -63,11 +63,13 @@ fn plain_postgresql_works_and_old_rows_are_deleted() {
 #[test]
 fn no_time_filter_scans_a_whole_table_of_48_chunks() {
     let database = Postgres::started();
-    let site = Site::new(&[&database.settings(), &one_frame()]);
+    let mountpoints = (1..20).fold("BASE".to_owned(), |list, number| format!("{list},M{number}"));
+    let caster = Caster::sending(numbered(0)).settings("A", &mountpoints);
+    let site = Site::new(&[&database.settings(), &caster, "MAX_READERS=1"]);
     let service = site.run();
-    database.await_each_once(1);
+    database.await_each_once(20);
     service.stop();
-    backdate(&database, 47, 2000);
+    backdate(&database, 47, 240);
     let (from, until) =
         ("'now'::timestamptz - '241 h'::interval", "'now'::timestamptz - '240 h'::interval");
     let [from, until] = [from, until].map(|time| {
@@ -86,9 +88,9 @@ fn no_time_filter_scans_a_whole_table_of_48_chunks() {
         );
         let rows = database.query(&query).lines().count()
             / if view.ends_with("observations") { 8 } else { 1 };
-        assert!((83..=84).contains(&rows), "{rows} rows from {query}");
+        assert!(rows == 10, "{rows} rows from {query}");
         let pages = pages_read(&database, &query);
-        assert!(pages < 400, "{pages} pages of about 3,000 for {query}");
+        assert!(pages < 400, "{pages} pages of about 10,000 for {query}");
     }
     assert!(
         pages_read(&database, "SELECT * FROM rtcm_packages WHERE rtcm_package_id = 5000") < 400

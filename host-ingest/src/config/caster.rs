@@ -15,6 +15,7 @@ use crate::stream::StreamName;
 /// NTRIP's limit for a mountpoint, and ours for a caster's ID.
 pub(super) const MAX_NAME_LEN: usize = 100;
 pub(super) const MAX_STREAMS: u32 = 100_000;
+const MAX_CASTERS: usize = 2000;
 const DEFAULT_MATCHED_STREAMS: u32 = 20;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -130,16 +131,22 @@ impl Position {
 }
 
 pub(super) fn read_all(source: &mut Source) -> Vec<Caster> {
-    let mut prefixes = Vec::new();
-    for name in source.names() {
-        let prefix = name.rsplit_once("_CASTER_").filter(|(_, field)| FIELDS.contains(field));
-        prefixes.extend(
-            prefix.map(|(prefix, _)| prefix.to_owned()).filter(|prefix| !prefixes.contains(prefix)),
-        );
+    let (names, mut seen) = (source.names(), HashSet::new());
+    let blocks = names.iter().filter_map(|name| name.rsplit_once("_CASTER_"));
+    let prefixes: Vec<_> = blocks
+        .filter(|(prefix, field)| FIELDS.contains(field) && seen.insert(*prefix))
+        .map(|(prefix, _)| prefix)
+        .collect();
+    if prefixes.len() > MAX_CASTERS {
+        source.abandon(&format!(
+            "there are {} caster blocks, and the limit is {MAX_CASTERS}",
+            prefixes.len()
+        ));
+        return Vec::new();
     }
     let mut casters: Vec<Caster> = Vec::new();
     for prefix in prefixes {
-        let Some(caster) = read_block(source, &prefix) else { continue };
+        let Some(caster) = read_block(source, prefix) else { continue };
         if casters.iter().any(|other| other.id == caster.id) {
             source.refuse(&format!("{prefix}_CASTER_ID"), "another caster has this ID already");
         }

@@ -3,6 +3,9 @@
 //! They disagree on `$`, and the dotenv crates expand it, which corrupts passwords. Here only
 //! `${NAME}` of a name that is set, or `${NAME:-default}`, is expanded.
 
+use std::cell::Cell;
+use std::collections::HashMap;
+
 /// One statement of the file. It never holds text from a line that was not understood, since
 /// that may be a password.
 #[derive(Debug, PartialEq)]
@@ -29,18 +32,21 @@ pub(super) fn parse(
     environment: impl Fn(&str) -> Option<String>,
 ) -> Vec<(usize, Statement)> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut statements: Vec<(usize, Statement)> = Vec::new();
+    let (mut statements, mut assigned) = (Vec::new(), HashMap::<String, String>::new());
     let (mut rest, mut number) = (text.as_str(), 1);
+    // References to references would double a value on each line.
+    let room = Cell::new(super::MAX_FILE_LEN);
     while !rest.is_empty() {
-        let lookup = |wanted: &str| {
-            environment(wanted).or_else(|| {
-                statements.iter().rev().find_map(|(_, statement)| match statement {
-                    Statement::Assignment { name, value } if name == wanted => Some(value.clone()),
-                    _ => None,
-                })
-            })
+        let lookup = |name: &str| {
+            let outer = environment(name);
+            let value = outer.as_ref().or(assigned.get(name))?;
+            room.set(room.get().checked_sub(value.len())?);
+            Some(value.clone())
         };
         let (statement, after) = statement(rest, lookup);
+        if let Some(Statement::Assignment { name, value }) = &statement {
+            assigned.insert(name.clone(), value.clone());
+        }
         statements.extend(statement.map(|statement| (number, statement)));
         number += rest[..rest.len() - after.len()].matches('\n').count();
         rest = after;
@@ -109,8 +115,6 @@ fn expand(mut text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
             Some((name, default)) => lookup(name).or_else(|| Some(default.to_owned())),
             None => lookup(reference),
         };
-        // References to references double a value on each line.
-        let value = value.filter(|value| expanded.len() + value.len() <= super::MAX_FILE_LEN);
         expanded += before;
         expanded += &value.unwrap_or_else(|| format!("${{{reference}}}"));
         text = after;

@@ -127,6 +127,12 @@ impl Source {
         self.warnings.push(warning);
     }
 
+    /// Refuses the settings as a whole.
+    pub(super) fn abandon(&mut self, why: &str) {
+        self.entries.clear();
+        self.problems.push(Problem { place: Place::Nowhere, text: why.to_owned() });
+    }
+
     pub(super) fn has_problems(&self) -> bool {
         !self.problems.is_empty()
     }

@@ -1,8 +1,11 @@
 //! Loads a recording whole or not at all, without the journal.
 
+use std::collections::HashSet;
+
 use deadpool_postgres::Transaction;
 use rtkmon_core::rtcm::Frame;
 use rtkmon_core::time::{LeapSeconds, Timestamp};
+use serde_json::Value;
 
 use super::{Batch, Connection, Destination, Memory, Notes, reserve_message_ids};
 use crate::stream::StreamName;
@@ -73,14 +76,15 @@ impl<'a> Import<'a> {
     /// Returns how many of the frames were new.
     pub async fn commit(mut self) -> anyhow::Result<i64> {
         self.stage().await?;
-        let added = self
-            .transaction
-            .query_one("SELECT rtkmon_store.merge_staged($1)", &[&self.stream_id])
-            .await?
-            .get(0);
+        let id_of = |report: &Value| report["message_id"].as_i64();
+        let reported: Vec<_> = self.notes.station_info.iter().map(id_of).collect();
+        let merge = "SELECT added, kept FROM rtkmon_store.merge_staged($1, $2)";
+        let merged = self.transaction.query_one(merge, &[&self.stream_id, &reported]).await?;
+        let kept: HashSet<_> = merged.get::<_, Vec<Option<i64>>>("kept").into_iter().collect();
+        self.notes.station_info.retain(|report| kept.contains(&id_of(report)));
         self.notes.store(&self.transaction).await?;
         self.transaction.commit().await?;
-        Ok(added)
+        Ok(merged.get("added"))
     }
 
     async fn stage(&mut self) -> anyhow::Result<()> {
