@@ -28,7 +28,8 @@ impl Sourcetable {
         let mut body = Vec::new();
         file.take(MAX_TABLE_LEN as u64 + 1).read_to_end(&mut body)?;
         ensure!(body.len() <= MAX_TABLE_LEN, TOO_LARGE);
-        Self::decode(&body, UTF_8).context("not a sourcetable: it has no row that starts with STR;")
+        Self::decode(&body, declared_encoding(&body).unwrap_or(UTF_8))
+            .context("not a sourcetable: it has no row that starts with STR;")
     }
 
     fn decode(body: &[u8], encoding: &'static Encoding) -> Option<Self> {
@@ -44,6 +45,13 @@ impl Sourcetable {
     pub fn is_whole(&self) -> bool {
         self.text.contains(sourcetable::END)
     }
+}
+
+/// A table that was saved with its headers still says how it is encoded.
+fn declared_encoding(saved: &[u8]) -> Option<&'static Encoding> {
+    let mut lines = saved.split(|&byte| byte == b'\n').map(<[u8]>::to_ascii_lowercase);
+    let content_type = lines.find(|line| line.starts_with(b"content-type:"))?;
+    Encoding::for_label(content_type.rsplit(|&byte| byte == b'=').next()?)
 }
 
 impl Dialer {
