@@ -6,7 +6,7 @@ use anyhow::ensure;
 use rtkmon_core::gnss::System;
 use rtkmon_core::ntrip::Sniffer;
 use rtkmon_core::rtcm::{self, MAX_FRAME_LEN, Message};
-use rtkmon_core::time::{Epoch, LeapSeconds, Timestamp};
+use rtkmon_core::time::{LeapSeconds, Timestamp};
 
 const DAY_MS: i64 = 86_400_000;
 const MJD_OF_1970: i64 = 40_587;
@@ -36,18 +36,11 @@ impl Replay {
         for frame in rtcm::frames(recording) {
             numbers.extend(frame.number());
             let last = &bursts[bursts.len() - 1];
-            let timed = Message::decode(frame).ok().and_then(|message| {
-                Some((
-                    message.epoch()?,
-                    !matches!(message, Message::Ssr(_)) && !message.more_follow()?,
-                ))
-            });
-            match timed {
-                Some((epoch, ends_epoch)) => pace.handle_epoch(epoch, ends_epoch),
-                None if pace.latest.is_empty() && last.frames.len() >= UNTIMED_LEN => {
-                    pace.offset_ms += USUAL_STEP_MS;
-                }
-                None => {}
+            if let Ok(message) = Message::decode(frame) {
+                pace.handle_message(&message);
+            }
+            if pace.latest.is_empty() && last.frames.len() >= UNTIMED_LEN {
+                pace.offset_ms += USUAL_STEP_MS;
             }
             if pace.offset_ms > last.offset_ms {
                 bursts.push(Burst { offset_ms: pace.offset_ms, frames: Vec::new() });
@@ -108,20 +101,25 @@ fn redated(mut message: Message, utc: Timestamp) -> Option<Message> {
 }
 
 /// Follows a recording's time. Each time scale is compared only with itself, since the leap
-/// seconds between them depend on a date that may not be known.
+/// seconds between them depend on a date that may not be known. So is each kind of correction,
+/// since biases can be hours older than the orbits beside them.
 #[derive(Default)]
 struct Pace {
     offset_ms: i64,
-    /// Each scale's last reading, and the offset that it was given.
-    latest: BTreeMap<System, (i64, i64)>,
+    /// Each one's last reading, and the offset that it was given.
+    latest: BTreeMap<(System, Option<u16>), (i64, i64)>,
     epoch_ended: bool,
 }
 
 impl Pace {
-    fn handle_epoch(&mut self, epoch: Epoch, ends_epoch: bool) {
+    fn handle_message(&mut self, message: &Message) {
+        let Some(epoch) = message.epoch() else { return };
+        let correction = message.number().filter(|_| matches!(message, Message::Ssr(_)));
+        let clock = (epoch.scale(), correction);
+        let ends_epoch = correction.is_none() && message.more_follow() == Some(false);
         let reading = i64::from(epoch.millis());
         let ended = std::mem::replace(&mut self.epoch_ended, ends_epoch);
-        match self.latest.get(&epoch.scale()) {
+        match self.latest.get(&clock) {
             // The recording began within an epoch.
             None if ended && self.offset_ms == 0 => self.offset_ms = USUAL_STEP_MS,
             None => {}
@@ -135,6 +133,6 @@ impl Pace {
                 self.offset_ms = self.offset_ms.max(then_ms + step);
             }
         }
-        self.latest.insert(epoch.scale(), (reading, self.offset_ms));
+        self.latest.insert(clock, (reading, self.offset_ms));
     }
 }
