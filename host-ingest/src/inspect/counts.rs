@@ -74,7 +74,7 @@ impl fmt::Display for Counts {
             writeln!(f, "{count:>9}  {what}{details}")?;
         }
         if self.time_jumps > 0 {
-            writeln!(f, "{:>9}  time jumps of over 10 minutes", self.time_jumps)?;
+            writeln!(f, "{:>9}  jumps of over 10 minutes between epochs", self.time_jumps)?;
         }
         if let Some((first, last)) = self.span {
             writeln!(f, "Epochs from {} to {}", clock::calendar(first), clock::calendar(last))?;

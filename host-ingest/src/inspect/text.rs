@@ -10,7 +10,7 @@ use super::{Entry, columns};
 use crate::clock;
 
 const TIME_WIDTH: usize = 24;
-const NAME_WIDTH: usize = 24;
+const NAME_WIDTH: usize = 17;
 const OBSERVATION_WIDTHS: [usize; 8] = [7, 6, 14, 14, 11, 9, 9, 11];
 const OBSERVATION_HEADER: &str =
     "    sat signal  pseudorange_m        phase_m    rate_mps  cn0_dbhz   lock_ms  half_cycle\n";
@@ -23,6 +23,7 @@ pub(super) fn write_entry(out: &mut Vec<u8>, entry: Entry) -> io::Result<()> {
         (None, None) => {}
     }
     pad(out, start + TIME_WIDTH);
+    write!(out, " {:>4} B", entry.frame.as_bytes().len())?;
     let Some(number) = entry.frame.number() else { return writeln!(out, "       filler") };
     write!(out, "  {number:>4} ")?;
     let start = out.len();
@@ -31,7 +32,6 @@ pub(super) fn write_entry(out: &mut Vec<u8>, entry: Entry) -> io::Result<()> {
         None => write!(out, "unknown type"),
     }?;
     pad(out, start + NAME_WIDTH);
-    write!(out, " {:>4} B", entry.frame.as_bytes().len())?;
     match entry.message {
         Ok(message) => write_details(out, message),
         Err(error) => write!(out, "  malformed: {error}"),
@@ -40,7 +40,8 @@ pub(super) fn write_entry(out: &mut Vec<u8>, entry: Entry) -> io::Result<()> {
         let latency_s = (received.as_micros() - epoch.as_micros()) as f64 / 1e6;
         write!(out, "  latency {latency_s:.3} s")?;
     }
-    writeln!(out)
+    end_line(out);
+    Ok(())
 }
 
 pub(super) fn write_observations(out: &mut Vec<u8>, message: &Message) {
@@ -54,9 +55,13 @@ pub(super) fn write_observations(out: &mut Vec<u8>, message: &Message) {
                 line.byte(b' ');
             });
         });
-        out.truncate(out.trim_ascii_end().len());
-        out.push(b'\n');
+        end_line(out);
     });
+}
+
+fn end_line(out: &mut Vec<u8>) {
+    out.truncate(out.trim_ascii_end().len());
+    out.push(b'\n');
 }
 
 fn pad(out: &mut Vec<u8>, len: usize) {
