@@ -3,11 +3,17 @@
 pub mod cli;
 pub mod clock;
 pub mod config;
+pub mod database;
+pub mod decoder;
 pub mod inspect;
 pub mod journal;
 pub mod link;
 pub mod logging;
+pub mod reader;
 pub mod runtime;
 pub mod simulate;
+pub mod status;
 pub mod stream;
-mod tls;
+pub mod supervisor;
+pub mod tls;
+pub mod worker;

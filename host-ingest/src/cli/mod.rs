@@ -2,9 +2,15 @@
 
 mod connection;
 mod decode;
+mod demo;
+mod env_file;
+mod export;
+mod import;
 mod leap_seconds;
+mod run;
 mod simulate;
 mod sourcetable;
+mod validate;
 mod values;
 
 use std::io;
@@ -22,6 +28,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch a simulated network; there is nothing to configure
+    Demo(demo::Arguments),
+    /// Read the streams in the settings, and store them
+    Run(run::Arguments),
+    /// Check the settings, and optionally the connections
+    Validate(validate::Arguments),
+    /// Load recordings into the database
+    Import(import::Arguments),
+    /// Write a stream's frames from the journal to standard output
+    Export(export::Arguments),
     /// Show what a recording or a live stream holds
     Decode(Box<decode::Arguments>),
     /// List a caster's streams
@@ -30,10 +46,19 @@ enum Command {
     Simulate(Box<simulate::Arguments>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// A process that `run` starts. Its name and number are for `ps` to show
+    #[command(hide = true, alias = "decoder")]
+    Reader { number: usize },
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Demo(arguments) => arguments.run(),
+        Command::Run(arguments) => arguments.run(),
+        Command::Validate(arguments) => arguments.run(),
+        Command::Import(arguments) => arguments.run(),
+        Command::Export(arguments) => arguments.run(),
+        Command::Reader { .. } => crate::worker::main(),
         Command::Decode(arguments) => arguments.run(),
         Command::Sourcetable(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),

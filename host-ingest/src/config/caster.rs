@@ -1,6 +1,7 @@
 //! The `<X>_CASTER_…` blocks.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::source::{Expected, Source};
 use super::{Address, Location, Login, Scheme, Secret, values};
+use crate::stream::StreamName;
 
 /// NTRIP's limit for a mountpoint, and ours for a caster's ID.
 pub(super) const MAX_NAME_LEN: usize = 100;
@@ -81,9 +83,29 @@ impl Caster {
         }
     }
 
+    pub fn named_streams(&self) -> impl Iterator<Item = StreamName> {
+        self.mountpoints.iter().map(|mountpoint| StreamName::new(&self.id, mountpoint))
+    }
+
     /// The most streams that this block can come to.
     pub fn most_streams(&self) -> usize {
         self.mountpoints.len() + if self.patterns.is_empty() { 0 } else { self.max_streams }
+    }
+}
+
+impl fmt::Display for Caster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "caster {} at {}, mountpoints: {}",
+            self.id,
+            self.address,
+            self.mountpoints.len()
+        )?;
+        if !self.patterns.is_empty() {
+            write!(f, " and up to {} that match {}", self.max_streams, self.patterns.join(", "))?;
+        }
+        Ok(())
     }
 }
 
