@@ -1,0 +1,3 @@
+//! What the fuzz targets and the seeder share.
+
+pub mod stream;
