@@ -37,7 +37,8 @@ pub enum Failure {
     /// A malformed size line, or a size above [`MAX_CHUNK_LEN`](super::MAX_CHUNK_LEN).
     #[error("the reply's chunks are malformed or larger than 64 MiB")]
     BadChunk,
-    /// Nothing came within [`REPLY_TIMEOUT`](super::REPLY_TIMEOUT), or before the connection closed.
+    /// No whole answer came within [`REPLY_TIMEOUT`](super::REPLY_TIMEOUT), or before the
+    /// connection closed.
     #[error("the caster did not answer the request")]
     NoReply,
     /// The connection is open, and nothing arrives.

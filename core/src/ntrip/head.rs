@@ -119,16 +119,13 @@ impl HeadParser {
     }
 
     /// The verdict on a reply that stops inside its head.
-    pub(super) fn handle_end(&mut self) -> Option<Failure> {
-        if self.stage == Stage::StatusLine {
-            if let Err(failure) = self.end_line() {
-                return Some(failure);
-            }
-            if self.stage == Stage::StatusLine {
-                return Some(Failure::NoReply);
-            }
+    pub(super) fn handle_end(&mut self) -> Failure {
+        if self.stage == Stage::StatusLine
+            && let Err(failure) = self.end_line()
+        {
+            return failure;
         }
-        self.head.refusal
+        self.head.refusal.unwrap_or(Failure::NoReply)
     }
 
     fn is_row_of_table(&self) -> bool {

@@ -89,7 +89,7 @@ impl Response {
         if self.accepted {
             return Failure::Closed;
         }
-        self.parser.handle_end().unwrap_or(Failure::Closed)
+        self.parser.handle_end()
     }
 
     /// The headers so far.

@@ -194,3 +194,13 @@ fn damaged_replies_give_the_same_frames_however_they_are_split() {
         );
     }
 }
+
+#[test]
+fn a_reply_that_stops_inside_its_head_is_no_reply() {
+    for reply in ["ICY 200 OK", "HTTP/1.1 200 OK\r\nServer: x\r\n"] {
+        assert_eq!(play_every_split(reply.as_bytes()).failure, Failure::NoReply);
+        let mut client = Client::new(second(0), PATIENCE);
+        client.handle_input(reply.as_bytes(), second(1), |_| {}).unwrap();
+        assert_eq!(client.handle_timeout(second(10), |_| {}), Err(Failure::NoReply));
+    }
+}
