@@ -46,6 +46,8 @@ pub struct Client {
     longest_gap: Duration,
     /// What came since the last frame.
     junk: Sniffer,
+    /// The framer's count of skipped bytes when the last frame came.
+    skipped_before: u64,
 }
 
 /// Something that the input brought.
@@ -78,6 +80,7 @@ impl Client {
             first_frame_at: None,
             longest_gap: Duration::ZERO,
             junk: Sniffer::default(),
+            skipped_before: 0,
         }
     }
 
@@ -124,8 +127,10 @@ impl Client {
         if now < self.poll_deadline() {
             return Ok(());
         }
+        // What the framer still holds may be the start of a frame, and is no sign of other data.
+        let saw_junk = self.counts().skipped_bytes > self.skipped_before;
         let failure = match self.response.handle_end() {
-            Failure::Closed if self.junk.seen() > 0 => Failure::NotRtcm(Foreign::Unknown),
+            Failure::Closed if saw_junk => Failure::NotRtcm(Foreign::Unknown),
             Failure::Closed => Failure::Silent,
             unanswered => unanswered,
         };
@@ -185,6 +190,7 @@ impl Client {
         self.first_frame_at.get_or_insert(now);
         self.heard_at = now;
         self.junk = Sniffer::default();
+        self.skipped_before = self.counts().skipped_bytes;
     }
 
     fn conclude(&mut self, failure: Failure, mut on_event: impl FnMut(Event<'_>)) -> Failure {

@@ -204,3 +204,12 @@ fn a_reply_that_stops_inside_its_head_is_no_reply() {
         assert_eq!(client.handle_timeout(second(10), |_| {}), Err(Failure::NoReply));
     }
 }
+
+#[test]
+fn a_stream_that_stalls_inside_a_frame_is_silent() {
+    let mut client = Client::without_handshake(second(0), PATIENCE);
+    for piece in [b"\r\n", FRAME, &FRAME[..10]] {
+        client.handle_input(piece, second(1), |_| {}).unwrap();
+    }
+    assert_eq!(client.handle_timeout(second(21), |_| {}), Err(Failure::Silent));
+}
