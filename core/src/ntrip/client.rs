@@ -166,18 +166,23 @@ impl Client {
         mut on_event: impl FnMut(Event<'_>),
     ) -> Result<(), Failure> {
         let before = self.framer.counts().frames;
+        // Before the framer, or a frame further on in the same piece would hide a document.
+        if before == 0 {
+            self.junk.handle_input(data);
+            if matches!(self.junk.verdict(), Foreign::WebPage | Foreign::Sourcetable) {
+                return Err(self.conclude(Failure::NotRtcm(Foreign::Unknown), on_event));
+            }
+        }
         let mut rest = data;
         while let Some(received) = self.framer.handle_input(&mut rest, now) {
             on_event(Event::Frame(received));
         }
         if self.framer.counts().frames > before {
             self.note_frames(now);
-            return Ok(());
+        } else if before > 0 {
+            self.junk.handle_input(data);
         }
-        self.junk.handle_input(data);
-        let is_document = self.first_frame_at.is_none()
-            && matches!(self.junk.verdict(), Foreign::WebPage | Foreign::Sourcetable);
-        if is_document || self.junk.seen() > MAX_JUNK_LEN {
+        if self.junk.seen() > MAX_JUNK_LEN {
             return Err(self.conclude(Failure::NotRtcm(Foreign::Unknown), on_event));
         }
         Ok(())

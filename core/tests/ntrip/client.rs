@@ -213,3 +213,9 @@ fn a_stream_that_stalls_inside_a_frame_is_silent() {
     }
     assert_eq!(client.handle_timeout(second(21), |_| {}), Err(Failure::Silent));
 }
+
+#[test]
+fn a_document_is_refused_though_a_frame_shares_its_piece() {
+    let outcome = play_every_split(&[b"HTTP/1.1 200 OK\r\n\r\n<html>", FRAME].concat());
+    assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::NotRtcm(Foreign::WebPage)));
+}
