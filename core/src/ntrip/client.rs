@@ -97,11 +97,8 @@ impl Client {
         mut on_event: impl FnMut(Event<'_>),
     ) -> Result<(), Failure> {
         loop {
-            match self.response.handle_input(&mut input, now) {
+            match self.response.handle_stream_input(&mut input, now) {
                 Ok(None) => return Ok(()),
-                Ok(Some(Part::Accepted)) if self.response.head().is_sourcetable() => {
-                    return Err(Failure::UnknownMountpoint);
-                }
                 Ok(Some(Part::Accepted)) => {
                     self.heard_at = now;
                     on_event(Event::Accepted);

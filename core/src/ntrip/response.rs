@@ -78,6 +78,22 @@ impl Response {
         Ok(self.read_body(input)?.map(Part::Data))
     }
 
+    /// As `handle_input`, when a mountpoint was asked for, so that a sourcetable is a refusal.
+    pub(super) fn handle_stream_input<'i>(
+        &mut self,
+        input: &mut &'i [u8],
+        now: Timestamp,
+    ) -> Result<Option<Part<'i>>, Failure> {
+        let part = self.handle_input(input, now);
+        // After `ICY`, the header that says so may come later than the acceptance.
+        let is_granted = self.parser.has_verdict() && self.head().refusal.is_none();
+        if is_granted && self.head().is_sourcetable() {
+            Err(Failure::UnknownMountpoint)
+        } else {
+            part
+        }
+    }
+
     /// When to give up on a reply that has not been accepted, and call
     /// [`handle_end`](Self::handle_end).
     pub fn poll_deadline(&self) -> Option<Timestamp> {

@@ -4,7 +4,7 @@ use core::fmt::Write;
 
 use heapless::String;
 
-use super::{Failure, Part, Response, Version};
+use super::{Failure, Response, Version};
 use crate::rtcm::Frame;
 use crate::time::Timestamp;
 
@@ -32,11 +32,7 @@ impl Server {
 
     /// Takes a piece of the caster's reply.
     pub fn handle_input(&mut self, mut input: &[u8], now: Timestamp) -> Result<(), Failure> {
-        while let Some(part) = self.response.handle_input(&mut input, now)? {
-            if part == Part::Accepted && self.response.head().is_sourcetable() {
-                return Err(Failure::UnknownMountpoint);
-            }
-        }
+        while self.response.handle_stream_input(&mut input, now)?.is_some() {}
         Ok(())
     }
 

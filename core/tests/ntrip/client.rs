@@ -219,3 +219,12 @@ fn a_document_is_refused_though_a_frame_shares_its_piece() {
     let outcome = play_every_split(&[b"HTTP/1.1 200 OK\r\n\r\n<html>", FRAME].concat());
     assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::NotRtcm(Foreign::WebPage)));
 }
+
+#[test]
+fn a_sourcetable_may_be_announced_after_icy() {
+    let reply = [b"ICY 200 OK\r\nContent-Type: gnss/sourcetable\r\n\r\n", FRAME].concat();
+    for piece_len in [1, reply.len()] {
+        let outcome = play(reply.chunks(piece_len));
+        assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::UnknownMountpoint));
+    }
+}
