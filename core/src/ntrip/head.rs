@@ -101,7 +101,7 @@ impl HeadParser {
             *input = rest;
             self.len += 1;
             if self.len > MAX_HEAD_LEN {
-                return Err(Failure::HeadTooLong);
+                return Err(self.head.refusal.unwrap_or(Failure::HeadTooLong));
             }
             if byte == b'\n' {
                 self.end_line()?;

@@ -228,3 +228,9 @@ fn a_sourcetable_may_be_announced_after_icy() {
         assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::UnknownMountpoint));
     }
 }
+
+#[test]
+fn a_refusal_outranks_the_length_of_its_head() {
+    let reply = format!("HTTP/1.1 401 No\r\nCookie: {}", "x".repeat(MAX_HEAD_LEN));
+    assert_eq!(play([reply.as_bytes()]).failure, Failure::Unauthorized);
+}
