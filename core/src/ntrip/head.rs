@@ -88,11 +88,12 @@ impl HeadParser {
         while self.stage != Stage::Done {
             let Some((&byte, rest)) = input.split_first() else { break };
             let is_text = byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+            let starts_body = !is_text || (self.line.is_empty() && byte.is_ascii_punctuation());
             match self.stage {
                 Stage::StatusLine if !is_text && self.line.len() < "ICY 200".len() => {
                     return Err(Failure::NotNtrip);
                 }
-                Stage::OptionalHeaders if !is_text && !self.head.sourcetable => {
+                Stage::OptionalHeaders if starts_body && !self.head.sourcetable => {
                     self.stage = Stage::Done;
                     break;
                 }

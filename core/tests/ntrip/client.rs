@@ -234,3 +234,13 @@ fn a_refusal_outranks_the_length_of_its_head() {
     let reply = format!("HTTP/1.1 401 No\r\nCookie: {}", "x".repeat(MAX_HEAD_LEN));
     assert_eq!(play([reply.as_bytes()]).failure, Failure::Unauthorized);
 }
+
+#[test]
+fn text_right_after_icy_is_not_taken_for_a_header() {
+    for (text, foreign) in
+        [("<html>\n<p>Log in", Foreign::WebPage), ("$GNGGA,1\r\n", Foreign::Nmea)]
+    {
+        let outcome = play_every_split(format!("ICY 200 OK\r\n{text}").as_bytes());
+        assert_eq!(outcome.failure, Failure::NotRtcm(foreign));
+    }
+}
