@@ -84,7 +84,7 @@ impl<'a> Stream<'a> {
             authentication: next(),
             fee: flag(next()),
             bitrate: next().parse().ok().filter(|&bitrate| bitrate > 0),
-            misc: next().trim_end_matches(';'),
+            misc: next().trim_end_matches(|last: char| last == ';' || last.is_whitespace()),
         })
     }
 
@@ -141,9 +141,9 @@ impl Serialize for Advertised {
 
 fn position(latitude: &str, longitude: &str) -> Option<(f64, f64)> {
     let (north, east): (f64, f64) = (latitude.parse().ok()?, longitude.parse().ok()?);
-    let known =
-        north.abs() <= 90.0 && (-180.0..=360.0).contains(&east) && (north, east) != (0.0, 0.0);
-    known.then_some((north, if east > 180.0 { western(east) } else { east }))
+    let on_earth = north.abs() <= 90.0 && (-180.0..=360.0).contains(&east);
+    let position = on_earth.then(|| (north, if east > 180.0 { western(east) } else { east }));
+    position.filter(|&position| position != (0.0, 0.0))
 }
 
 /// In nanodegrees, so that 353.65 gives -6.35 and not -6.350000000000023.

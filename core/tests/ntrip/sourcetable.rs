@@ -85,3 +85,9 @@ fn the_first_row_survives_a_missing_blank_line() {
         }
     }
 }
+
+#[test]
+fn a_row_is_read_the_same_however_it_is_spelt() {
+    let row = Stream::parse("STR;A;;;;;;;;0;360;;;;;;;;note ; ;").unwrap();
+    assert_eq!((row.position, row.misc), (None, "note"));
+}
