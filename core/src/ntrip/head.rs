@@ -2,8 +2,8 @@
 
 use heapless::{String, Vec};
 
-use super::Failure;
 use super::words::Words;
+use super::{Failure, sourcetable};
 
 /// The most bytes that a reply's status line and headers may take.
 pub const MAX_HEAD_LEN: usize = 8192;
@@ -106,7 +106,7 @@ impl HeadParser {
             }
             if byte == b'\n' {
                 self.end_line()?;
-            } else if self.line.push(byte).is_ok() && self.is_row_of_table() {
+            } else if self.line.push(byte).is_ok() && self.overrun().is_some() {
                 self.stage = Stage::Done;
                 return Ok(());
             }
@@ -115,8 +115,9 @@ impl HeadParser {
     }
 
     /// The start of the body, where it followed the headers with no blank line.
-    pub(super) fn overrun(&self) -> &[u8] {
-        if self.is_row_of_table() { &self.line } else { &[] }
+    pub(super) fn overrun(&self) -> Option<&'static [u8]> {
+        let starts = ["STR;", "CAS;", "NET;", sourcetable::END].map(str::as_bytes);
+        starts.into_iter().find(|&start| self.stage != Stage::StatusLine && self.line == start)
     }
 
     /// The verdict on a reply that stops inside its head.
@@ -127,10 +128,6 @@ impl HeadParser {
             return failure;
         }
         self.head.refusal.unwrap_or(Failure::NoReply)
-    }
-
-    fn is_row_of_table(&self) -> bool {
-        self.stage != Stage::StatusLine && matches!(&self.line[..], b"STR;" | b"CAS;" | b"NET;")
     }
 
     fn end_line(&mut self) -> Result<(), Failure> {

@@ -140,8 +140,7 @@ impl Response {
 
     fn read_body<'i>(&mut self, input: &mut &'i [u8]) -> Result<Option<&'i [u8]>, Failure> {
         if matches!(self.body, Body::NotBegun) {
-            let rows: [&'static [u8]; 3] = [b"STR;", b"CAS;", b"NET;"];
-            if let Some(row) = rows.into_iter().find(|&row| row == self.parser.overrun()) {
+            if let Some(row) = self.parser.overrun() {
                 self.body = Body::Raw;
                 return Ok(Some(row));
             }

@@ -73,15 +73,7 @@ fn the_first_row_survives_a_missing_blank_line() {
         "HTTP/1.1 200 OK\nServer: x\n",
     ] {
         for piece_len in [1, 3, 1000] {
-            let (mut response, mut body) = (Response::new(second(0)), Vec::new());
-            for mut piece in format!("{head}{ROW}").as_bytes().chunks(piece_len) {
-                while let Some(part) = response.handle_input(&mut piece, second(0)).unwrap() {
-                    if let Part::Data(data) = part {
-                        body.extend_from_slice(data);
-                    }
-                }
-            }
-            assert_eq!(body, ROW.as_bytes());
+            assert_eq!(body_of(&format!("{head}{ROW}"), piece_len), ROW.as_bytes());
         }
     }
 }
@@ -90,4 +82,23 @@ fn the_first_row_survives_a_missing_blank_line() {
 fn a_row_is_read_the_same_however_it_is_spelt() {
     let row = Stream::parse("STR;A;;;;;;;;0;360;;;;;;;;note ; ;").unwrap();
     assert_eq!((row.position, row.misc), (None, "note"));
+}
+
+#[test]
+fn an_empty_table_survives_a_missing_blank_line() {
+    for head in ["SOURCETABLE 200 OK\r\n", "HTTP/1.1 200 OK\nServer: x\n"] {
+        assert_eq!(body_of(&format!("{head}ENDSOURCETABLE\r\n"), 1), b"ENDSOURCETABLE\r\n");
+    }
+}
+
+fn body_of(reply: &str, piece_len: usize) -> Vec<u8> {
+    let (mut response, mut body) = (Response::new(second(0)), Vec::new());
+    for mut piece in reply.as_bytes().chunks(piece_len) {
+        while let Some(part) = response.handle_input(&mut piece, second(0)).unwrap() {
+            if let Part::Data(data) = part {
+                body.extend_from_slice(data);
+            }
+        }
+    }
+    body
 }
