@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::{env, fs, io};
 
+use rtkmon_core::ntrip::MAX_HEAD_LEN;
 use rtkmon_core::rtcm::frames;
 use rtkmon_core_fuzz::payload::{OBSERVATIONS, OTHERS};
 use rtkmon_core_fuzz::stream::SPLIT_LEN;
@@ -30,23 +31,26 @@ fn main() -> io::Result<()> {
             }
         }
     }
-    Ok(())
+    // Mutation alone seldom grows a head to its limit.
+    let long_head = format!("ICY 200 OK\r\nX: {}\r\n", "x".repeat(MAX_HEAD_LEN - 20));
+    save("ntrip", "long-head", 0, &[&SPLIT, long_head.as_bytes()].concat())
+}
+
+fn save(target: &str, name: &str, index: usize, bytes: &[u8]) -> io::Result<()> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join(format!("{name}-{index}")), bytes)
 }
 
 fn seed(name: &str, recording: &[u8], is_table: bool) -> io::Result<()> {
-    let save = |target: &str, index: usize, bytes: &[u8]| {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
-        fs::create_dir_all(&folder)?;
-        fs::write(folder.join(format!("{name}-{index}")), bytes)
-    };
     let start = &recording[..recording.len().min(SEED_LEN)];
     for (index, head) in HEADS.iter().enumerate() {
-        save("ntrip", index, &[&SPLIT, head.as_bytes(), start].concat())?;
+        save("ntrip", name, index, &[&SPLIT, head.as_bytes(), start].concat())?;
     }
     if is_table {
-        return save("sourcetable", 0, start);
+        return save("sourcetable", name, 0, start);
     }
-    save("framer", 0, &[&SPLIT, start].concat())?;
+    save("framer", name, 0, &[&SPLIT, start].concat())?;
 
     let mut seen = HashMap::new();
     for (index, frame) in frames(recording).enumerate() {
@@ -56,7 +60,7 @@ fn seed(name: &str, recording: &[u8], is_table: bool) -> io::Result<()> {
         }
         for (target, decoders) in [("observations", &OBSERVATIONS), ("messages", &OTHERS)] {
             if let Some(input) = decoders.seed(number, frame.payload()) {
-                save(target, index, &input)?;
+                save(target, name, index, &input)?;
             }
         }
     }
