@@ -46,6 +46,8 @@ pub struct Client {
     longest_gap: Duration,
     /// What came since the last frame.
     junk: Sniffer,
+    /// The framer's count of skipped bytes when the last frame came.
+    skipped_before: u64,
 }
 
 /// Something that the input brought.
@@ -78,6 +80,7 @@ impl Client {
             first_frame_at: None,
             longest_gap: Duration::ZERO,
             junk: Sniffer::default(),
+            skipped_before: 0,
         }
     }
 
@@ -94,11 +97,8 @@ impl Client {
         mut on_event: impl FnMut(Event<'_>),
     ) -> Result<(), Failure> {
         loop {
-            match self.response.handle_input(&mut input, now) {
+            match self.response.handle_stream_input(&mut input, now) {
                 Ok(None) => return Ok(()),
-                Ok(Some(Part::Accepted)) if self.response.head().is_sourcetable() => {
-                    return Err(Failure::UnknownMountpoint);
-                }
                 Ok(Some(Part::Accepted)) => {
                     self.heard_at = now;
                     on_event(Event::Accepted);
@@ -124,8 +124,10 @@ impl Client {
         if now < self.poll_deadline() {
             return Ok(());
         }
+        // What the framer still holds may be the start of a frame, and is no sign of other data.
+        let saw_junk = self.counts().skipped_bytes > self.skipped_before;
         let failure = match self.response.handle_end() {
-            Failure::Closed if self.junk.seen() > 0 => Failure::NotRtcm(Foreign::Unknown),
+            Failure::Closed if saw_junk => Failure::NotRtcm(Foreign::Unknown),
             Failure::Closed => Failure::Silent,
             unanswered => unanswered,
         };
@@ -161,18 +163,23 @@ impl Client {
         mut on_event: impl FnMut(Event<'_>),
     ) -> Result<(), Failure> {
         let before = self.framer.counts().frames;
+        // Before the framer, or a frame further on in the same piece would hide a document.
+        if before == 0 {
+            self.junk.handle_input(data);
+            if matches!(self.junk.verdict(), Foreign::WebPage | Foreign::Sourcetable) {
+                return Err(self.conclude(Failure::NotRtcm(Foreign::Unknown), on_event));
+            }
+        }
         let mut rest = data;
         while let Some(received) = self.framer.handle_input(&mut rest, now) {
             on_event(Event::Frame(received));
         }
         if self.framer.counts().frames > before {
             self.note_frames(now);
-            return Ok(());
+        } else if before > 0 {
+            self.junk.handle_input(data);
         }
-        self.junk.handle_input(data);
-        let is_document = self.first_frame_at.is_none()
-            && matches!(self.junk.verdict(), Foreign::WebPage | Foreign::Sourcetable);
-        if is_document || self.junk.seen() > MAX_JUNK_LEN {
+        if self.junk.seen() > MAX_JUNK_LEN {
             return Err(self.conclude(Failure::NotRtcm(Foreign::Unknown), on_event));
         }
         Ok(())
@@ -185,6 +192,7 @@ impl Client {
         self.first_frame_at.get_or_insert(now);
         self.heard_at = now;
         self.junk = Sniffer::default();
+        self.skipped_before = self.counts().skipped_bytes;
     }
 
     fn conclude(&mut self, failure: Failure, mut on_event: impl FnMut(Event<'_>)) -> Failure {

@@ -2,8 +2,8 @@
 
 use heapless::{String, Vec};
 
-use super::Failure;
 use super::words::Words;
+use super::{Failure, sourcetable};
 
 /// The most bytes that a reply's status line and headers may take.
 pub const MAX_HEAD_LEN: usize = 8192;
@@ -88,11 +88,12 @@ impl HeadParser {
         while self.stage != Stage::Done {
             let Some((&byte, rest)) = input.split_first() else { break };
             let is_text = byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+            let starts_body = !is_text || (self.line.is_empty() && byte.is_ascii_punctuation());
             match self.stage {
                 Stage::StatusLine if !is_text && self.line.len() < "ICY 200".len() => {
                     return Err(Failure::NotNtrip);
                 }
-                Stage::OptionalHeaders if !is_text && !self.head.sourcetable => {
+                Stage::OptionalHeaders if starts_body && !self.head.sourcetable => {
                     self.stage = Stage::Done;
                     break;
                 }
@@ -101,11 +102,11 @@ impl HeadParser {
             *input = rest;
             self.len += 1;
             if self.len > MAX_HEAD_LEN {
-                return Err(Failure::HeadTooLong);
+                return Err(self.head.refusal.unwrap_or(Failure::HeadTooLong));
             }
             if byte == b'\n' {
                 self.end_line()?;
-            } else if self.line.push(byte).is_ok() && self.is_row_of_table() {
+            } else if self.line.push(byte).is_ok() && self.overrun().is_some() {
                 self.stage = Stage::Done;
                 return Ok(());
             }
@@ -114,25 +115,19 @@ impl HeadParser {
     }
 
     /// The start of the body, where it followed the headers with no blank line.
-    pub(super) fn overrun(&self) -> &[u8] {
-        if self.is_row_of_table() { &self.line } else { &[] }
+    pub(super) fn overrun(&self) -> Option<&'static [u8]> {
+        let starts = ["STR;", "CAS;", "NET;", sourcetable::END].map(str::as_bytes);
+        starts.into_iter().find(|&start| self.stage != Stage::StatusLine && self.line == start)
     }
 
     /// The verdict on a reply that stops inside its head.
-    pub(super) fn handle_end(&mut self) -> Option<Failure> {
-        if self.stage == Stage::StatusLine {
-            if let Err(failure) = self.end_line() {
-                return Some(failure);
-            }
-            if self.stage == Stage::StatusLine {
-                return Some(Failure::NoReply);
-            }
+    pub(super) fn handle_end(&mut self) -> Failure {
+        if self.stage == Stage::StatusLine
+            && let Err(failure) = self.end_line()
+        {
+            return failure;
         }
-        self.head.refusal
-    }
-
-    fn is_row_of_table(&self) -> bool {
-        self.stage != Stage::StatusLine && matches!(&self.line[..], b"STR;" | b"CAS;" | b"NET;")
+        self.head.refusal.unwrap_or(Failure::NoReply)
     }
 
     fn end_line(&mut self) -> Result<(), Failure> {

@@ -194,3 +194,53 @@ fn damaged_replies_give_the_same_frames_however_they_are_split() {
         );
     }
 }
+
+#[test]
+fn a_reply_that_stops_inside_its_head_is_no_reply() {
+    for reply in ["ICY 200 OK", "HTTP/1.1 200 OK\r\nServer: x\r\n"] {
+        assert_eq!(play_every_split(reply.as_bytes()).failure, Failure::NoReply);
+        let mut client = Client::new(second(0), PATIENCE);
+        client.handle_input(reply.as_bytes(), second(1), |_| {}).unwrap();
+        assert_eq!(client.handle_timeout(second(10), |_| {}), Err(Failure::NoReply));
+    }
+}
+
+#[test]
+fn a_stream_that_stalls_inside_a_frame_is_silent() {
+    let mut client = Client::without_handshake(second(0), PATIENCE);
+    for piece in [b"\r\n", FRAME, &FRAME[..10]] {
+        client.handle_input(piece, second(1), |_| {}).unwrap();
+    }
+    assert_eq!(client.handle_timeout(second(21), |_| {}), Err(Failure::Silent));
+}
+
+#[test]
+fn a_document_is_refused_though_a_frame_shares_its_piece() {
+    let outcome = play_every_split(&[b"HTTP/1.1 200 OK\r\n\r\n<html>", FRAME].concat());
+    assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::NotRtcm(Foreign::WebPage)));
+}
+
+#[test]
+fn a_sourcetable_may_be_announced_after_icy() {
+    let reply = [b"ICY 200 OK\r\nContent-Type: gnss/sourcetable\r\n\r\n", FRAME].concat();
+    for piece_len in [1, reply.len()] {
+        let outcome = play(reply.chunks(piece_len));
+        assert_eq!((outcome.frames.len(), outcome.failure), (0, Failure::UnknownMountpoint));
+    }
+}
+
+#[test]
+fn a_refusal_outranks_the_length_of_its_head() {
+    let reply = format!("HTTP/1.1 401 No\r\nCookie: {}", "x".repeat(MAX_HEAD_LEN));
+    assert_eq!(play([reply.as_bytes()]).failure, Failure::Unauthorized);
+}
+
+#[test]
+fn text_right_after_icy_is_not_taken_for_a_header() {
+    for (text, foreign) in
+        [("<html>\n<p>Log in", Foreign::WebPage), ("$GNGGA,1\r\n", Foreign::Nmea)]
+    {
+        let outcome = play_every_split(format!("ICY 200 OK\r\n{text}").as_bytes());
+        assert_eq!(outcome.failure, Failure::NotRtcm(foreign));
+    }
+}
