@@ -1,10 +1,12 @@
 //! An observation's values as characters. A file has millions, so `fmt` is too slow for them.
+//!
+//! Everything is inlined, so that the length of the line stays in a register.
 
 use rtkmon_core::rtcm::Observation;
 
 /// Four decimals keep 0.14 mm of phase, 0.1 mm/s of rate and 1/16 dB-Hz apart.
-const DECIMALS: u32 = 4;
-const STEPS: u64 = 10_u64.pow(DECIMALS);
+const STEPS: u64 = 10_000;
+const ASCII_ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 /// With the longest value of every field, an epoch, and the eight bytes of the last store.
 const LINE_LEN: usize = 160;
 
@@ -15,7 +17,7 @@ pub(super) struct Line<'a> {
 }
 
 /// Appends what `fill` puts in a line.
-#[inline]
+#[inline(always)]
 pub(super) fn append(out: &mut Vec<u8>, fill: impl FnOnce(&mut Line)) {
     let start = out.len();
     out.extend_from_slice(&[b' '; LINE_LEN]);
@@ -27,44 +29,45 @@ pub(super) fn append(out: &mut Vec<u8>, fill: impl FnOnce(&mut Line)) {
 
 impl Line<'_> {
     /// The first `len` of `bytes`. Copying all of them takes one store and no call.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefix<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         self.space[self.len..self.len + N].copy_from_slice(bytes);
         self.len += len;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn byte(&mut self, byte: u8) {
         self.prefix(&[byte], 1);
     }
 
     /// The columns from `satellite` to `half_cycle`. `end_column` is told where each began.
-    #[inline]
+    #[inline(always)]
     pub(super) fn observation(
         &mut self,
         of: &Observation,
         mut end_column: impl FnMut(&mut Self, usize),
     ) {
         macro_rules! column {
-            ($value:expr, $write:expr) => {
+            ($value:expr, $write:ident) => {
                 let start = self.len;
                 if let Some(value) = $value {
-                    $write(self, value);
+                    self.$write(value);
                 }
                 end_column(self, start);
             };
         }
-        column!(Some(of), Self::satellite);
-        column!(Some(of), Self::signal);
-        column!(of.pseudorange_m(), Self::decimal);
-        column!(of.phase_m(), Self::decimal);
-        column!(of.rate_mps(), Self::decimal);
-        column!(of.cn0_dbhz(), Self::decimal);
-        column!(of.lock_ms(), Self::whole);
-        column!(of.half_cycle, Self::flag);
+        column!(Some(of), satellite);
+        column!(Some(of), signal);
+        column!(of.pseudorange_m(), decimal);
+        column!(of.phase_m(), decimal);
+        column!(of.rate_mps(), decimal);
+        column!(of.cn0_dbhz(), decimal);
+        column!(of.lock_ms(), whole);
+        column!(of.half_cycle, flag);
     }
 
     /// Pads what was written since `start` on its left.
+    #[inline(always)]
     pub(super) fn align(&mut self, start: usize, width: usize) {
         let padding = width.saturating_sub(self.len - start);
         self.space.copy_within(start..self.len, start + padding);
@@ -73,18 +76,18 @@ impl Line<'_> {
     }
 
     /// Replaces the last byte with the end of the line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish(&mut self) {
         self.space[self.len - 1] = b'\n';
     }
 
-    #[inline]
+    #[inline(always)]
     fn satellite(&mut self, of: &Observation) {
-        let [.., tens, ones] = four_digits(of.satellite.rinex_number().into());
+        let [tens, ones] = two_digits(of.satellite.rinex_number() as u8);
         self.prefix(&[of.satellite.system.letter() as u8, tens, ones], 3);
     }
 
-    #[inline]
+    #[inline(always)]
     fn signal(&mut self, of: &Observation) {
         match of.signal.code().and_then(|code| code.as_bytes().first_chunk::<2>()) {
             Some(code) => self.prefix(code, 2),
@@ -92,43 +95,46 @@ impl Line<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn flag(&mut self, value: bool) {
         self.prefix(if value { b"true " } else { b"false" }, 5 - usize::from(value));
     }
 
     /// Below 10⁸, as every range in metres and every lock time in milliseconds is.
-    #[inline]
+    #[inline(always)]
     fn whole(&mut self, value: u32) {
-        let (high, low) = (four_digits(value / 10_000), four_digits(value));
-        let digits = u64::from(u32::from_le_bytes(high)) | u64::from(u32::from_le_bytes(low)) << 32;
-        let zeros = ((digits ^ u64::from_le_bytes(*b"00000000")).trailing_zeros() / 8).min(7);
-        self.prefix(&(digits >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
+        let digits = eight_digits(value);
+        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        self.prefix(&(digits >> (8 * zeros) | ASCII_ZEROS).to_le_bytes(), 8 - zeros as usize);
     }
 
-    #[inline]
+    #[inline(always)]
     fn decimal(&mut self, value: f64) {
         let steps = (value.abs() * STEPS as f64 + 0.5) as i64 as u64;
         self.prefix(b"-", usize::from(value < 0.0));
         self.whole((steps / STEPS) as u32);
-        self.byte(b'.');
-        self.prefix(&four_digits((steps % STEPS) as u32), DECIMALS as usize);
+        let fraction = (steps % STEPS) as u16;
+        let ([a, b], [c, d]) =
+            (two_digits((fraction / 100) as u8), two_digits((fraction % 100) as u8));
+        self.prefix(&[b'.', a, b, c, d], 5);
     }
 }
 
-/// The last four.
-#[inline]
-fn four_digits(value: u32) -> [u8; 4] {
-    static TABLE: [[u8; 4]; 10_000] = {
-        let (mut table, mut n) = ([[0; 4]; 10_000], 0);
-        while n < table.len() {
-            let digits = (n / 1000) << 24 | (n / 100 % 10) << 16 | (n / 10 % 10) << 8 | (n % 10);
-            table[n] = (digits as u32 | u32::from_be_bytes(*b"0000")).to_be_bytes();
-            n += 1;
-        }
-        table
-    };
-    TABLE[(value % 10_000) as usize]
+/// The digits of a value below 10⁸, one to a byte and the first in the lowest. Each step halves
+/// every lane at once, dividing by a multiplication and a shift.
+#[inline(always)]
+fn eight_digits(value: u32) -> u64 {
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    tens | (twos - 10 * tens) << 8
+}
+
+/// The two digits of a value below 100.
+#[inline(always)]
+fn two_digits(value: u8) -> [u8; 2] {
+    [b'0' + value / 10, b'0' + value % 10]
 }
 
 #[cfg(test)]

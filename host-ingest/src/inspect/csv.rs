@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use rtkmon_core::gnss::System;
-use rtkmon_core::rtcm::{Message, Observation};
+use rtkmon_core::rtcm::{Observation, observation_rank};
 
 use super::{Entry, columns};
 use crate::clock;
@@ -37,7 +37,10 @@ struct Group {
 impl Rows {
     pub(super) fn add(&mut self, out: &mut Vec<u8>, entry: Entry) {
         let Ok(message) = entry.message else { return };
-        let Some((fineness, epoch)) = fineness(message).zip(message.epoch()) else { return };
+        let Some((rank, epoch)) = message.number().and_then(observation_rank).zip(message.epoch())
+        else {
+            return;
+        };
         let key = (epoch.scale(), epoch.millis());
         let index = self.open.iter().rposition(|group| group.key == key).unwrap_or_else(|| {
             let closed = (self.open.len() == OPEN_EPOCHS).then(|| self.open.pop_front()).flatten();
@@ -49,7 +52,7 @@ impl Rows {
             self.open.len() - 1
         });
         let group = &mut self.open[index];
-        message.for_each_observation(|observation| group.add(observation, fineness));
+        message.for_each_observation(|observation| group.add(observation, rank));
     }
 
     /// Writes the epochs that have waited long enough. What repeats them later is dropped.
@@ -79,19 +82,19 @@ impl Group {
     }
 
     #[inline]
-    fn add(&mut self, new: Observation, fineness: u8) {
+    fn add(&mut self, new: Observation, rank: u8) {
         let seen =
             &mut self.seen[new.satellite.system as usize][usize::from(new.satellite.id % 64)];
         let bit = 1 << (new.signal.id % 32);
         if *seen & bit == 0 {
             *seen |= bit;
-            return self.unwritten.push((new, fineness));
+            return self.unwritten.push((new, rank));
         }
         let is_same =
             |old: &Observation| (old.satellite, old.signal) == (new.satellite, new.signal);
         let kept = self.unwritten.iter_mut().find(|(old, _)| is_same(old));
-        if let Some(kept) = kept.filter(|kept| kept.1 < fineness) {
-            *kept = (new, fineness);
+        if let Some(kept) = kept.filter(|kept| kept.1 < rank) {
+            *kept = (new, rank);
         }
     }
 
@@ -104,20 +107,5 @@ impl Group {
             });
         }
         self.unwritten.clear();
-    }
-}
-
-/// Of two messages with the same observation, the higher wins.
-fn fineness(message: &Message) -> Option<u8> {
-    match message {
-        Message::Msm(msm) if msm.level() >= 4 => Some(msm.level() + 4),
-        Message::Msm(msm) => Some(msm.level()),
-        Message::Legacy(legacy) => Some(match legacy.number {
-            1004 | 1012 => 7,
-            1002 | 1010 => 6,
-            1003 | 1011 => 5,
-            _ => 4,
-        }),
-        _ => None,
     }
 }
