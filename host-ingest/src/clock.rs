@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use rtkmon_core::time::Timestamp;
+use rtkmon_core::time::{Epoch, LeapSeconds, Timestamp};
 
 pub fn now() -> Timestamp {
     from_system(SystemTime::now())
@@ -21,6 +21,13 @@ pub fn from_calendar(time: jiff::Timestamp) -> Timestamp {
 /// For printing. Its `Display` is RFC 3339 in UTC.
 pub fn calendar(time: Timestamp) -> jiff::Timestamp {
     jiff::Timestamp::from_microsecond(time.as_micros()).unwrap_or_default()
+}
+
+/// `epoch` in an arbitrary week, for the steps between undated epochs. The field itself will not
+/// do, since BeiDou's may wrap below zero.
+pub fn reading_ms(epoch: Epoch) -> Option<i64> {
+    const FAR_FROM_A_LEAP_SECOND: Timestamp = Timestamp::from_millis(1_600_000_000_000);
+    epoch.resolve(FAR_FROM_A_LEAP_SECOND, &LeapSeconds::default()).map(Timestamp::as_millis)
 }
 
 /// Midnight UTC.

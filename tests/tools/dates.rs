@@ -76,7 +76,10 @@ fn a_new_leap_second_needs_no_rebuild() {
 #[ignore = "needs the public recordings"]
 fn real_recordings_are_dated_through_a_week_end_and_a_cold_start() {
     for (name, words) in [
-        ("polarx5-2018-msm7-week-rollover", "2018-07-14T23:50:00Z to 2018-07-15T00:08:45Z"),
+        (
+            "polarx5-2018-msm7-week-rollover",
+            "skipped bytes\nEpochs from 2018-07-14T23:50:00Z to 2018-07-15T00:08:45Z",
+        ),
         ("rover-2024-msm7-l1l5-36min", " to 2024-11-08T20:02:05Z"),
         ("netr9-2012-msm7-week-rollover", "No date was found"),
     ] {

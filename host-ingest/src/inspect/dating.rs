@@ -30,15 +30,15 @@ fn rank(epoch: Epoch) -> usize {
 /// Follows each time scale by itself, which needs no date.
 #[derive(Default)]
 pub(super) struct Steps {
-    latest: [Option<Epoch>; SCALES.len()],
+    latest_ms: [Option<i64>; SCALES.len()],
 }
 
 impl Steps {
     /// The shortest way from the scale's last epoch to this one.
     fn step_ms(&mut self, epoch: Epoch) -> i64 {
-        let before = self.latest[rank(epoch)].replace(epoch).unwrap_or(epoch);
+        let Some(now_ms) = crate::clock::reading_ms(epoch) else { return 0 };
+        let step = now_ms - self.latest_ms[rank(epoch)].replace(now_ms).unwrap_or(now_ms);
         let period = if epoch.scale() == System::Glonass { DAY_MS } else { 7 * DAY_MS };
-        let step = i64::from(epoch.millis()) - i64::from(before.millis());
         (step + period / 2).rem_euclid(period) - period / 2
     }
 
@@ -54,7 +54,7 @@ impl Steps {
 
     /// Whether no better scale has been seen.
     pub(super) fn leads(&self, epoch: Epoch) -> bool {
-        self.latest[..rank(epoch)].iter().all(Option::is_none)
+        self.latest_ms[..rank(epoch)].iter().all(Option::is_none)
     }
 }
 

@@ -8,6 +8,8 @@ use rtkmon_core::ntrip::Sniffer;
 use rtkmon_core::rtcm::{self, MAX_FRAME_LEN, Message};
 use rtkmon_core::time::{LeapSeconds, Timestamp};
 
+use crate::clock;
+
 const DAY_MS: i64 = 86_400_000;
 const MJD_OF_1970: i64 = 40_587;
 /// A longer step is a clock's jump or a splice, and is not waited out.
@@ -115,11 +117,11 @@ impl Pace {
     fn handle_message(&mut self, message: &Message) {
         let Some(epoch) = message.epoch() else { return };
         let correction = message.number().filter(|_| matches!(message, Message::Ssr(_)));
-        let clock = (epoch.scale(), correction);
+        let key = (epoch.scale(), correction);
         let ends_epoch = correction.is_none() && message.more_follow() == Some(false);
-        let reading = i64::from(epoch.millis());
+        let Some(reading) = clock::reading_ms(epoch) else { return };
         let ended = std::mem::replace(&mut self.epoch_ended, ends_epoch);
-        match self.latest.get(&clock) {
+        match self.latest.get(&key) {
             // The recording began within an epoch.
             None if ended && self.offset_ms == 0 => self.offset_ms = USUAL_STEP_MS,
             None => {}
@@ -133,6 +135,6 @@ impl Pace {
                 self.offset_ms = self.offset_ms.max(then_ms + step);
             }
         }
-        self.latest.insert(clock, (reading, self.offset_ms));
+        self.latest.insert(key, (reading, self.offset_ms));
     }
 }
