@@ -83,7 +83,7 @@ impl Line<'_> {
 
     #[inline(always)]
     fn satellite(&mut self, of: &Observation) {
-        let [tens, ones] = two_digits(of.satellite.rinex_number() as u8);
+        let [.., tens, ones] = four_digits(of.satellite.rinex_number().into());
         self.prefix(&[of.satellite.system.letter() as u8, tens, ones], 3);
     }
 
@@ -103,9 +103,10 @@ impl Line<'_> {
     /// Below 10⁸, as every range in metres and every lock time in milliseconds is.
     #[inline(always)]
     fn whole(&mut self, value: u32) {
-        let digits = eight_digits(value);
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        self.prefix(&(digits >> (8 * zeros) | ASCII_ZEROS).to_le_bytes(), 8 - zeros as usize);
+        let (high, low) = (four_digits(value / 10_000), four_digits(value % 10_000));
+        let digits = u64::from(u32::from_le_bytes(high)) | u64::from(u32::from_le_bytes(low)) << 32;
+        let zeros = (digits ^ ASCII_ZEROS | 1 << 56).trailing_zeros() / 8;
+        self.prefix(&(digits >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
     }
 
     #[inline(always)]
@@ -113,28 +114,23 @@ impl Line<'_> {
         let steps = (value.abs() * STEPS as f64 + 0.5) as i64 as u64;
         self.prefix(b"-", usize::from(value < 0.0));
         self.whole((steps / STEPS) as u32);
-        let fraction = (steps % STEPS) as u16;
-        let ([a, b], [c, d]) =
-            (two_digits((fraction / 100) as u8), two_digits((fraction % 100) as u8));
-        self.prefix(&[b'.', a, b, c, d], 5);
+        self.byte(b'.');
+        self.prefix(&four_digits((steps % STEPS) as u32), 4);
     }
 }
 
-/// The digits of a value below 10⁸, one to a byte and the first in the lowest. Each step halves
-/// every lane at once, dividing by a multiplication and a shift.
+/// Of a value below 10,000.
 #[inline(always)]
-fn eight_digits(value: u32) -> u64 {
-    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
-    tens | (twos - 10 * tens) << 8
-}
-
-/// The two digits of a value below 100.
-#[inline(always)]
-fn two_digits(value: u8) -> [u8; 2] {
-    [b'0' + value / 10, b'0' + value % 10]
+fn four_digits(value: u32) -> [u8; 4] {
+    static DIGITS: [[u8; 4]; 10_000] = {
+        let (mut table, mut at) = ([[b'0'; 4]; 10_000], 0);
+        while at < 4 * 10_000 {
+            table[at / 4][3 - at % 4] += (at / 4 / 10_usize.pow(at as u32 % 4) % 10) as u8;
+            at += 1;
+        }
+        table
+    };
+    DIGITS[value as usize]
 }
 
 #[cfg(test)]
