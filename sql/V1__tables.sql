@@ -125,10 +125,12 @@ CREATE TABLE rtkmon_store.events (
 );
 CREATE INDEX events_by_time ON rtkmon_store.events (started_at);
 
--- What the codes in a cell mean. The program fills these from its own tables at each start.
-CREATE TABLE rtkmon_store.satellites (code integer PRIMARY KEY, name text NOT NULL);
-CREATE TABLE rtkmon_store.signals (code integer PRIMARY KEY, name text NOT NULL);
-CREATE TABLE rtkmon_store.lock_times (code integer PRIMARY KEY, ms integer NOT NULL);
+-- What the codes in a cell mean, from code 0 on. The program fills this and the next table from
+-- its own at each start. Arrays of fixed-width values with no NULL can be indexed in one step,
+-- whereas a join on a computed code is planned badly.
+CREATE TABLE rtkmon_store.labels (satellites name[], signals name[], lock_ms integer[]);
+INSERT INTO rtkmon_store.labels DEFAULT VALUES;
+
 -- Of one observation sent in two forms, the higher rank counts.
 CREATE TABLE rtkmon_store.observation_types (
     message_type smallint PRIMARY KEY,

@@ -159,27 +159,15 @@ BEGIN
 END
 $$;
 
-CREATE PROCEDURE rtkmon_store.record_labels(labels jsonb)
+CREATE PROCEDURE rtkmon_store.record_labels(meanings jsonb)
 LANGUAGE sql AS $$
-    INSERT INTO rtkmon_store.satellites
-    SELECT * FROM jsonb_populate_recordset(NULL::rtkmon_store.satellites, labels -> 'satellites')
-    ON CONFLICT DO NOTHING;
-
-    -- A later release may know a signal that this one does not.
-    INSERT INTO rtkmon_store.signals
-    SELECT * FROM jsonb_populate_recordset(NULL::rtkmon_store.signals, labels -> 'signals')
-    EXCEPT SELECT * FROM rtkmon_store.signals
-    ON CONFLICT (code) DO UPDATE SET name = excluded.name;
-
-    INSERT INTO rtkmon_store.lock_times
-    SELECT * FROM jsonb_populate_recordset(NULL::rtkmon_store.lock_times, labels -> 'lock_times')
-    ON CONFLICT DO NOTHING;
+    UPDATE rtkmon_store.labels AS known SET (satellites, signals, lock_ms) = (new.satellites, new.signals, new.lock_ms)
+    FROM jsonb_populate_record(NULL::rtkmon_store.labels, meanings) AS new
+    WHERE known IS DISTINCT FROM new;
 
     INSERT INTO rtkmon_store.observation_types
-    SELECT * FROM jsonb_populate_recordset(NULL::rtkmon_store.observation_types, labels -> 'observation_types')
+    SELECT * FROM jsonb_populate_recordset(NULL::rtkmon_store.observation_types, meanings -> 'observation_types')
     ON CONFLICT DO NOTHING;
-
-    ANALYZE rtkmon_store.satellites, rtkmon_store.signals, rtkmon_store.lock_times;
 $$;
 
 -- TimescaleDB's own retention policies are not in its Apache edition.

@@ -23,26 +23,34 @@ $$;
 CREATE FUNCTION rtkmon_store.superseded(stream integer, epoch timestamptz, coarse_type smallint)
 RETURNS integer[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN ARRAY(
+DECLARE
+    finer constant integer[] := ARRAY(
         SELECT substring(cells FROM unnest(rtkmon_store.cell_starts(cells)) FOR 14)::integer
         FROM rtkmon_store.all_messages
         WHERE stream_id = stream AND time = epoch AND message_type = ANY (ARRAY(
             SELECT message_type FROM rtkmon_store.observation_types
             WHERE rank > (SELECT rank FROM rtkmon_store.observation_types WHERE message_type = coarse_type))));
+BEGIN
+    IF coarse_type NOT IN (1003, 1004) THEN
+        RETURN finer;
+    END IF;
+    -- These say 2X (code 16) for any civil L2 signal, which MSM names as 2C, 2S or 2L.
+    RETURN finer || ARRAY(SELECT key - key % 256 + 16 FROM unnest(finer) AS key WHERE key % 256 IN (7, 14, 15));
 END
 $$;
 
 -- A row per observation. The program's cell.rs packs these bits. A signed value is stored plus
--- half of its range, so that 0 is free to mean absent.
+-- half of its range, so that 0 is free to mean absent. [:] unpacks a stored array once for a query.
 CREATE VIEW rtkmon_store.cells AS
 SELECT
     m.id AS message_id, start / 128 AS position, m.time, m.received_at, m.system_offset_s, m.message_type,
     streams.caster, streams.mountpoint,
-    substring(cells FROM start FOR 9)::integer AS satellite_code,
+    (SELECT satellites[:] FROM rtkmon_store.labels)[substring(cells FROM start FOR 9)::integer + 1]::text
+        COLLATE "default" AS satellite,
     substring(cells FROM start FOR 6)::integer + 1 AS satellite_id,
     substring(cells FROM start + 6 FOR 3)::integer AS system_code,
-    substring(cells FROM start + 6 FOR 8)::integer AS signal_code,
+    (SELECT signals[:] FROM rtkmon_store.labels)[substring(cells FROM start + 6 FOR 8)::integer + 1]::text
+        COLLATE "default" AS signal,
     nullif(substring(cells FROM start + 14 FOR 18)::integer, 262143) * 2::float8 ^ -10 AS rough_ms,
     (nullif(substring(cells FROM start + 32 FOR 20)::integer, 0) - 524288) * 2::float8 ^ -29 AS fine_range_ms,
     nullif(substring(cells FROM start + 52 FOR 10)::integer, 0) / 16::float8 AS cn0_dbhz,
@@ -87,14 +95,13 @@ CREATE SCHEMA IF NOT EXISTS rtkmon;
 
 CREATE VIEW rtkmon.observations AS
 SELECT
-    time AS epoch, caster, mountpoint, satellites.name AS satellite, signals.name AS signal,
+    time AS epoch, caster, mountpoint, satellite, signal,
     (rough_ms + fine_range_ms) * 299792.458 AS pseudorange_m,
     (rough_ms + fine_phase_ms) * 299792.458 AS phase_m,
-    rate_mps, cn0_dbhz, lock_times.ms AS lock_ms, half_cycle, message_type, message_id
-FROM rtkmon_store.cells
-LEFT JOIN rtkmon_store.satellites ON satellites.code = satellite_code
-LEFT JOIN rtkmon_store.signals ON signals.code = signal_code
-LEFT JOIN rtkmon_store.lock_times ON lock_times.code = lock_code;
+    rate_mps, cn0_dbhz,
+    nullif((SELECT lock_ms[:] FROM rtkmon_store.labels)[lock_code + 1], -1) AS lock_ms,
+    half_cycle, message_type, message_id
+FROM rtkmon_store.cells;
 
 -- In two halves, so that a filter on epoch is one on the partition column. Each has its own join,
 -- or a filter on the stream would not reach the indexes.

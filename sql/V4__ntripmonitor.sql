@@ -56,14 +56,13 @@ BEGIN
                 message_type AS rtcm_msg_type,
                 mountpoint,
                 (%L || lpad(satellite_id::text, 2, '0'))::char(4) AS sat_id,
-                (CASE WHEN signals.name LIKE '?%%' THEN signals.name ELSE %L || signals.name END)::char(3) AS sat_signal,
+                (CASE WHEN signal LIKE '?%%' THEN signal ELSE %L || signal END)::char(3) AS sat_signal,
                 (rough_ms + fine_range_ms)::numeric(13, 10) AS obs_code,
                 (rough_ms + fine_phase_ms)::numeric(14, 11) AS obs_phase,
                 rate_mps::numeric(8, 4) AS obs_doppler,
                 cn0_dbhz::numeric(6, 4) AS obs_snr,
                 lock_code %% 1024 AS obs_lock_time_indicator
             FROM rtkmon_store.cells
-            LEFT JOIN rtkmon_store.signals ON signals.code = signal_code
             WHERE message_type = ANY (%L::smallint[]) AND system_code = %s
             $view$,
             system.name || '_observations', system.satellite_letter, system.signal_letter,

@@ -91,6 +91,22 @@ fn a_stream_that_falls_silent_is_redialled_and_its_outage_is_logged_with_the_cau
 }
 
 #[test]
+fn after_a_healthy_minute_the_redial_is_prompt() {
+    let caster = Caster::start(|_, socket| {
+        socket.write_all(GREETING)?;
+        (0..63).try_for_each(|second| {
+            std::thread::sleep(Duration::from_secs(1));
+            socket.write_all(&numbered(second))
+        })
+    });
+    let site = Site::new(&[&caster.settings("A", "BASE"), "A_CASTER_SOURCETABLE=False"]);
+    let service = site.run();
+    eventually(|| site.journalled_frames() > 30, true);
+    service.await_log("A/BASE: closed: the other side closed the stream; next try in 1 s");
+    service.await_log("A/BASE: up again");
+}
+
+#[test]
 fn a_wrong_password_on_many_streams_makes_few_attempts() {
     let caster = Caster::start(|_, socket| write!(socket, "HTTP/1.1 401 Unauthorized\r\n\r\n"));
     let mountpoints: Vec<_> = (0..500).map(|number| format!("M{number}")).collect();

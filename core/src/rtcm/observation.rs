@@ -82,6 +82,20 @@ impl Observation {
         map.serialize_entry("half_cycle", &self.half_cycle)
     }
 
+    /// Whether `other`, of the same epoch, may be the same measurement under another name. Legacy
+    /// messages say `2X` for any civil GPS L2 signal, which MSM names as `2C`, `2S` or `2L`.
+    pub fn is_vaguer_name_for(&self, other: &Self) -> bool {
+        self.has_vague_name()
+            && self.satellite == other.satellite
+            && matches!(other.signal.code(), Some("2C" | "2S" | "2L"))
+    }
+
+    /// Whether [`is_vaguer_name_for`](Self::is_vaguer_name_for) can hold.
+    #[inline]
+    pub fn has_vague_name(&self) -> bool {
+        matches!(self.lock, Some(Lock::Legacy(_))) && self.signal.code() == Some("2X")
+    }
+
     #[inline]
     fn metres(&self, fine_ms: f64) -> Option<f64> {
         let rough_ms = f64::from(self.whole_ms?) + scaled(self.modulo_ms, Self::MODULO_UNIT_MS);

@@ -30,32 +30,29 @@ pub(super) fn pack(observation: &Observation) -> [u8; CELL_BITS / 8] {
     (u128::from(first) << 64 | u128::from(second)).to_be_bytes()
 }
 
-/// The names and values that the codes stand for.
+/// The names and values that the codes stand for, each list in the order of its codes.
 pub(super) fn labels() -> Value {
-    let each_system = |most: u8| {
-        System::ALL.into_iter().flat_map(move |system| (1..=most).map(move |id| (system, id)))
-    };
-    let satellites = each_system(64).map(|(system, id)| {
-        json!({"code": u64::from(id - 1) << 3 | system_code(system), "name": Satellite { system, id }.to_string()})
-    });
-    let signals = each_system(32).map(|(system, id)| Signal { system, id });
-    let signals =
-        signals.map(|signal| json!({"code": signal_code(signal), "name": signal.to_string()}));
-    let locks = (0..=u8::MAX)
-        .flat_map(|sent| [Lock::Msm(sent), Lock::Legacy(sent)])
-        .chain((0..1024).map(Lock::MsmExtended));
-    let lock_times =
-        locks.filter_map(|lock| Some(json!({"code": lock_code(lock), "ms": lock.minimum_ms()?})));
+    let (mut satellites, mut signals) = (vec![String::new(); 1 << 9], vec![String::new(); 1 << 8]);
+    for system in System::ALL {
+        for id in 1..=64 {
+            satellites[usize::from(id - 1) << 3 | system_code(system) as usize] =
+                Satellite { system, id }.to_string();
+        }
+        for signal in (1..=32).map(|id| Signal { system, id }) {
+            signals[signal_code(signal) as usize] = signal.to_string();
+        }
+    }
+    let mut lock_ms = vec![-1; 1 << 12];
+    let short_locks = (0..=u8::MAX).flat_map(|sent| [Lock::Msm(sent), Lock::Legacy(sent)]);
+    for lock in short_locks.chain((0..1024).map(Lock::MsmExtended)) {
+        lock_ms[lock_code(lock) as usize] = lock.minimum_ms().map_or(-1, i64::from);
+    }
     let types = (0..4096).filter_map(|number| {
-        let rank = observation_rank(number)?;
-        Some(json!({"message_type": number, "system": message_name(number)?.system?.name(), "rank": rank}))
+        let (rank, system) = (observation_rank(number)?, message_name(number)?.system?);
+        Some(json!({"message_type": number, "system": system.name(), "rank": rank}))
     });
-    json!({
-        "satellites": satellites.collect::<Value>(),
-        "signals": signals.collect::<Value>(),
-        "lock_times": lock_times.collect::<Value>(),
-        "observation_types": types.collect::<Value>(),
-    })
+    let types: Value = types.collect();
+    json!({"satellites": satellites, "signals": signals, "lock_ms": lock_ms, "observation_types": types})
 }
 
 fn word<const N: usize>(fields: [Bits; N]) -> u64 {

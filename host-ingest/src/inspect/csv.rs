@@ -99,7 +99,13 @@ impl Group {
     }
 
     fn write(&mut self, out: &mut Vec<u8>) {
-        for (observation, _) in &self.unwritten {
+        for (observation, rank) in &self.unwritten {
+            let supersedes = |(other, its_rank): &(Observation, u8)| {
+                its_rank > rank && observation.is_vaguer_name_for(other)
+            };
+            if observation.has_vague_name() && self.unwritten.iter().any(supersedes) {
+                continue;
+            }
             columns::append(out, |line| {
                 line.prefix(&self.label, self.label_len);
                 line.observation(observation, |line, _| line.byte(b','));
