@@ -203,7 +203,7 @@ impl Client {
         match failure {
             Failure::Closed if !only_junk => failure,
             Failure::Closed | Failure::NotRtcm(_) => match self.junk.verdict() {
-                Foreign::Sourcetable => Failure::UnknownMountpoint,
+                Foreign::Sourcetable if only_junk => Failure::UnknownMountpoint,
                 foreign => Failure::NotRtcm(foreign),
             },
             _ => failure,

@@ -244,3 +244,13 @@ fn text_right_after_icy_is_not_taken_for_a_header() {
         assert_eq!(outcome.failure, Failure::NotRtcm(foreign));
     }
 }
+
+#[test]
+fn a_mountpoint_that_gave_frames_is_not_unknown() {
+    let mut client = Client::new(second(0), PATIENCE);
+    for piece in [b"ICY 200 OK\r\n", FRAME, b"STR;A"] {
+        client.handle_input(piece, second(1), |_| {}).unwrap();
+    }
+    let failure = client.handle_timeout(second(21), |_| {});
+    assert_eq!(failure, Err(Failure::NotRtcm(Foreign::Sourcetable)));
+}
