@@ -7,11 +7,16 @@ CREATE TABLE rtkmon_store.streams (
     observation_types smallint[] NOT NULL DEFAULT '{}',
     -- Those of them whose system the stream also sends in a finer form.
     outranked_types smallint[] NOT NULL DEFAULT '{}',
+    -- What the last import covered, and the latest time of any.
+    last_import tstzrange,
+    imported_until timestamptz,
     skipped_bytes bigint NOT NULL DEFAULT 0,
     crc_failures bigint NOT NULL DEFAULT 0,
     malformed_messages bigint NOT NULL DEFAULT 0,
     UNIQUE (mountpoint, caster)
 );
+
+CREATE INDEX streams_with_imports ON rtkmon_store.streams (imported_until) WHERE imported_until IS NOT NULL;
 
 -- How far each segment of a journal is loaded. A row outlives its file, so that a data folder
 -- restored from a backup is not loaded twice.
@@ -77,6 +82,7 @@ CREATE INDEX messages_by_system_time ON rtkmon_store.messages
 -- NTRIPmonitor's Coordinates panel joins on the ID with no time filter.
 CREATE INDEX messages_by_id ON rtkmon_store.messages (id);
 
+CREATE INDEX imports_by_id ON rtkmon_store.imported_messages (id);
 CREATE INDEX imports_by_time ON rtkmon_store.imported_messages (stream_id, time);
 CREATE INDEX imports_by_system_time ON rtkmon_store.imported_messages
     (stream_id, ((time AT TIME ZONE 'UTC' + system_offset_s * interval '1 s') AT TIME ZONE 'UTC'))

@@ -82,12 +82,13 @@ LANGUAGE sql AS $$
 $$;
 
 -- Coordinates, equipment and the like. Each report extends the row that was in force at its time,
--- or else starts a new one.
+-- or the next one, or else starts a new one.
 CREATE PROCEDURE rtkmon_store.record_station_info(reports jsonb)
 LANGUAGE plpgsql AS $$
 DECLARE
     report record;
     in_force rtkmon_store.station_info;
+    next rtkmon_store.station_info;
 BEGIN
     FOR report IN
         SELECT * FROM jsonb_to_recordset(reports)
@@ -99,6 +100,13 @@ BEGIN
         IF in_force.fields = report.fields THEN
             UPDATE rtkmon_store.station_info SET last_seen = report.at, last_message_id = report.message_id
             WHERE id = in_force.id AND last_seen < report.at;
+            CONTINUE;
+        END IF;
+        SELECT * INTO next FROM rtkmon_store.station_info
+        WHERE stream_id = report.stream_id AND message_type = report.message_type AND since > report.at
+        ORDER BY since, id LIMIT 1;
+        IF next.fields = report.fields THEN
+            UPDATE rtkmon_store.station_info SET since = report.at WHERE id = next.id;
         ELSE
             INSERT INTO rtkmon_store.station_info (stream_id, message_type, since, last_seen, last_message_id, fields)
             VALUES (report.stream_id, report.message_type, report.at, report.at, report.message_id, report.fields);
@@ -107,13 +115,14 @@ BEGIN
 END
 $$;
 
-CREATE PROCEDURE rtkmon_store.record_sourcetables(listings jsonb)
+CREATE PROCEDURE rtkmon_store.record_sourcetable(listing jsonb)
 LANGUAGE sql AS $$
     WITH listed AS (
-        SELECT DISTINCT ON (1, 2) caster, fields ->> 'mountpoint' AS mountpoint, at, fields
-        FROM jsonb_to_recordset(listings) AS listing (at timestamptz, caster text, rows jsonb),
-            jsonb_array_elements(rows) WITH ORDINALITY AS row (fields, position)
-        ORDER BY 1, 2, at DESC, position
+        SELECT DISTINCT ON (2) caster, pair -> 0 ->> 'mountpoint' AS mountpoint, at,
+            (pair -> 0) - 'messages' || jsonb_build_object('format_details', pair -> 1) AS fields
+        FROM jsonb_to_record(listing) AS head (at timestamptz, caster text),
+            jsonb_array_elements(listing -> 'rows') WITH ORDINALITY AS pairs (pair, position)
+        ORDER BY 2, position
     ), updated AS (
         UPDATE rtkmon_store.sourcetable_rows AS known SET last_listed = at, fields = listed.fields
         FROM listed
@@ -198,39 +207,5 @@ BEGIN
             COMMIT;
         END LOOP;
     END LOOP;
-END
-$$;
-
--- Moves the session's staged recording in, less what the stream already has, live or imported.
--- Returns how many messages were new, and which of those in `watched`.
-CREATE FUNCTION rtkmon_store.merge_staged(stream integer, watched bigint[], OUT added bigint, OUT kept bigint[])
-LANGUAGE plpgsql AS $$
-DECLARE
-    first timestamptz;
-    last timestamptz;
-BEGIN
-    ANALYZE pg_temp.staged_messages;
-    SELECT min(time), max(time) INTO first, last FROM pg_temp.staged_messages;
-    -- EXECUTE plans for these bounds, and so looks at their chunks only.
-    EXECUTE $merge$
-        WITH inserted AS (
-            INSERT INTO rtkmon_store.imported_messages
-            SELECT * FROM pg_temp.staged_messages AS new
-            WHERE NOT EXISTS (
-                SELECT FROM rtkmon_store.imported_messages AS old
-                WHERE old.stream_id = $1 AND old.time BETWEEN $2 AND $3
-                    AND (old.time, old.crc) = (new.time, new.crc)
-            ) AND NOT EXISTS (
-                -- A message without an epoch was received if the epoch before it was.
-                SELECT FROM rtkmon_store.messages AS live
-                WHERE live.stream_id = $1 AND live.time BETWEEN $2 AND $3
-                    AND live.time = new.time AND live.system_offset_s IS NOT NULL
-                    AND (new.system_offset_s IS NULL
-                        OR (live.message_type, live.size_bytes) = (new.message_type, new.size_bytes))
-            )
-            RETURNING id
-        )
-        SELECT count(*), coalesce(array_agg(id) FILTER (WHERE id = ANY ($4)), '{}') FROM inserted
-    $merge$ INTO added, kept USING stream, first, last, watched;
 END
 $$;

@@ -133,7 +133,7 @@ SELECT
     first_up.at IS NOT NULL AS has_connected,
     first_up.at AS first_connected_at,
     (SELECT max(received_at) FROM rtkmon_store.messages WHERE stream_id = streams.id) AS last_message_at,
-    observation_types, crc_failures, skipped_bytes, malformed_messages
+    crc_failures, skipped_bytes, malformed_messages
 FROM rtkmon_store.streams
 LEFT JOIN LATERAL (
     SELECT * FROM rtkmon_store.link_changes WHERE stream_id = streams.id ORDER BY at DESC, id DESC LIMIT 1
@@ -152,9 +152,23 @@ CREATE VIEW rtkmon.connections AS
 SELECT at, caster, mountpoint, state, cause
 FROM rtkmon_store.link_changes JOIN rtkmon_store.streams ON streams.id = stream_id;
 
+-- A disconnect lasts until the stream is up, and another failure until the next change. Neither
+-- stays open for a stream that is no longer watched.
 CREATE VIEW rtkmon.events AS
 SELECT
-    at AS started_at, up_again_at AS ended_at, caster, mountpoint,
+    at AS started_at,
+    coalesce(
+        CASE WHEN is_disconnect THEN up_again_at ELSE (
+            SELECT min(at) FROM rtkmon_store.link_changes
+            WHERE stream_id = failures.stream_id AND (at, id) > (failures.at, failures.id)
+        ) END,
+        (
+            SELECT since FROM rtkmon.streams AS now
+            WHERE (now.caster, now.mountpoint) = (streams.caster, streams.mountpoint)
+                AND now.state IN ('stopped', 'unknown')
+        )
+    ) AS ended_at,
+    caster, mountpoint,
     CASE WHEN is_disconnect THEN 'disconnect' ELSE 'connect_failure' END AS kind,
     'warning' AS severity, cause AS message
 FROM rtkmon_store.failures JOIN rtkmon_store.streams ON streams.id = stream_id

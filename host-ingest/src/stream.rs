@@ -24,6 +24,11 @@ impl StreamName {
             .is_some_and(|rest| rest.is_empty() || rest.strip_suffix('/') == Some(&self.caster))
     }
 
+    /// The ways in which a user may name it.
+    pub fn spellings(&self) -> [String; 2] {
+        [self.to_string(), self.mountpoint.clone()]
+    }
+
     /// The one of `known` that `typed` means, if any.
     pub fn pick<'a>(
         typed: &str,

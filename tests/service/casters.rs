@@ -66,6 +66,7 @@ fn each_bad_stream_gets_a_state_and_one_line_and_costs_the_others_nothing() {
     }
     assert_eq!(database.query("SELECT count(*) FROM connection_logger"), "0");
     assert_eq!(database.query("SELECT DISTINCT state FROM rtkmon.streams"), "stopped");
+    assert_eq!(database.query("SELECT count(*), count(ended_at) FROM rtkmon.events"), "8|8");
     let everything_said = log + &database.query("SELECT * FROM rtkmon.connections");
     assert!(everything_said.contains("401 Unauthorized No account has ***"), "{everything_said}");
     assert!(
@@ -82,7 +83,7 @@ fn a_stream_that_falls_silent_is_redialled_and_its_outage_is_logged_with_the_cau
         Site::new(&[&database.settings(), &caster.settings("A", "BASE"), "A_CASTER_TIMEOUT=1"]);
     let service = site.run();
     database.await_rows("SELECT mountpoint, reconnect_time FROM connection_logger", "BASE|null");
-    database.await_rows("SELECT reconnect_time - disconnect_time >= '10 s' FROM connection_logger ORDER BY id LIMIT 1", "t");
+    database.await_rows("SELECT reconnect_time - disconnect_time >= '11 s' FROM connection_logger ORDER BY id LIMIT 1", "t");
     assert_eq!(
         database.query("SELECT kind, message, ended_at > started_at FROM rtkmon.events ORDER BY started_at LIMIT 1"),
         "disconnect|the stream is silent|t"
@@ -112,12 +113,12 @@ fn a_wrong_password_on_many_streams_makes_few_attempts() {
     let mountpoints: Vec<_> = (0..500).map(|number| format!("M{number}")).collect();
     let site = Site::new(&[&caster.settings("A", &mountpoints.join(",")), "MAX_READERS=2"]);
     let service = site.run();
-    let started = std::time::Instant::now();
+
     eventually(|| service.log().matches("unauthorized").count() >= 20, true);
     std::thread::sleep(Duration::from_secs(3));
-    let attempts = caster.visit_count() as u64;
-    // Ten to find out, sixteen under way by then, ten in hand, the sourcetable, and one each two seconds.
-    assert!(attempts <= 10 + 16 + 10 + 1 + started.elapsed().as_secs() / 2 + 1, "{attempts}");
+    let attempts = caster.visit_count();
+    // Ten to find out, sixteen under way by then, ten in hand, and the sourcetable.
+    assert!(attempts <= 10 + 16 + 10 + 1, "{attempts}");
 }
 
 #[test]

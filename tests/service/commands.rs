@@ -23,7 +23,7 @@ fn the_demo_shows_each_streams_state_latency_satellites_and_rate() {
         "{text}"
     );
     assert!((20..60).contains(&satellites.parse().unwrap()), "{text}");
-    assert_eq!(row("JUNI")[1], "unknown_mountpoint");
+    assert_eq!(row("JUNI").join(" "), "JUNI down - - - the mountpoint is unknown or offline");
     assert!(!site.path("data").exists());
 }
 
@@ -128,7 +128,7 @@ fn export_returns_a_streams_frames_byte_for_byte() {
     assert_eq!(export(format!("--from {}", times[0])), later);
     for (arguments, complaint) in [
         ("--stream BASE", "name one of A/BASE, B/BASE"),
-        ("--stream A/BAS", "the nearest is A/BASE"),
+        ("--stream A/BAS", "did you mean A/BASE?"),
         ("--stream A/BASE --to 2020-01-01", "it reaches back to"),
     ] {
         let (succeeded, text) = site.execute(&format!("export {arguments}"));

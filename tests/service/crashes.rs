@@ -89,6 +89,10 @@ fn after_everything_is_killed_each_frame_in_the_journal_is_stored_once_by_any_nu
     site.configure(&[&database.settings(), &caster, "MAX_READERS=1"]);
     let _service = site.run();
     database.await_each_once(frames);
+    database.await_rows(
+        "SELECT count(*) FROM rtkmon.events WHERE message LIKE '%not stop cleanly'",
+        "3",
+    );
 }
 
 #[test]
@@ -209,4 +213,26 @@ fn a_torn_and_damaged_segment_costs_only_its_bad_records_and_says_so() {
     let _service = site.run();
     database.await_each_once(98);
     database.await_rows("SELECT count(*) FROM rtkmon.events WHERE kind = 'journal_damage'", "1");
+}
+
+#[test]
+fn a_segment_that_loses_its_names_keeps_its_frames() {
+    let (database, caster) =
+        (Postgres::started(), Caster::sending((0..2000).flat_map(numbered).collect()));
+    let site = Site::new(&[&caster.settings("A", "M1"), "RTKMON_JOURNAL_SIZE=1MB"]);
+    let service = site.run();
+    eventually(|| site.journalled_frames(), 2000);
+    service.stop();
+    let mut files =
+        fs::read_dir(site.path("data/journal")).unwrap().map(|file| file.unwrap().path());
+    let path =
+        files.find(|path| path.to_string_lossy().ends_with("000001-reader0.segment")).unwrap();
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[..12].fill(0);
+    fs::write(path, bytes).unwrap();
+
+    site.configure(&[&database.settings(), &Caster::sending(Vec::new()).settings("A", "M1")]);
+    let _service = site.run();
+    database.await_each_once(2000);
+    assert_eq!(database.query("SELECT DISTINCT caster, mountpoint FROM rtkmon.messages"), "A|M1");
 }

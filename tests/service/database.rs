@@ -161,3 +161,20 @@ fn a_newer_schema_is_left_untouched() {
     service.stop();
     database.await_each_once(1);
 }
+
+#[test]
+fn a_record_that_the_database_refuses_holds_up_no_frame() {
+    let database = Postgres::started();
+    let site = Site::new(&[&database.settings(), &one_frame()]);
+    let service = site.run();
+    database.await_each_once(1);
+    service.stop();
+    database.execute("DELETE FROM rtkmon_store.sourcetable_rows; ALTER TABLE rtkmon_store.sourcetable_rows ADD CHECK (mountpoint::integer > 0)");
+    site.configure(&[&database.settings(), &Caster::sending(numbered(1)).settings("A", "BASE")]);
+    let _service = site.run();
+    database.await_each_once(2);
+    database.await_rows(
+        "SELECT severity, message LIKE '%sourcetable%' FROM rtkmon.events WHERE kind = 'refused'",
+        "critical|t",
+    );
+}

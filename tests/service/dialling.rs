@@ -163,6 +163,11 @@ fn patterns_take_their_streams_from_the_sourcetable_up_to_the_cap() {
         ["SE10", "SE11", "DK29", "DK30"].map(|mountpoint| caster.visits(mountpoint).len()),
         [1, 0, 1, 0]
     );
+    service.stop();
+
+    // Matches outlast a restart, also where the table is then not to be had.
+    site.configure(&[&caster.settings("A", "DK*")]);
+    site.run().await_log("A/DK29: up");
 }
 
 #[test]

@@ -70,6 +70,32 @@ fn an_import_does_not_double_what_was_stored_live() {
     );
 }
 
+#[test]
+fn neither_a_backlog_that_loads_later_nor_a_joined_log_doubles_an_import() {
+    let database = Postgres::started();
+    let caster = Caster::sending(recording(now_ms(), 5..10));
+    let site = Site::new(&[&database.settings(), &caster.settings("A", "BASE")]);
+    site.write("late.rtcm3", [recording(now_ms(), 8..13), recording(now_ms(), 10..15)].concat());
+    site.write("early.rtcm3", recording(now_ms(), 0..8));
+    let today = jiff::Timestamp::from_millisecond(now_ms()).unwrap().strftime("%F");
+    assert!(site.execute(&format!("import late.rtcm3 early.rtcm3 --stream BASE --date {today}")).0);
+    let counts = "SELECT count(*), count(DISTINCT epoch), (SELECT count(received_at) FROM rtkmon.messages) FROM rtkmon.observations";
+    assert_eq!(database.query(counts), "30|15|0");
+    assert_eq!(database.query("SELECT count(*) FROM rtkmon.positions"), "1");
+    let _service = site.run();
+    database.await_rows(counts, "30|15|10");
+
+    for (arguments, complaint) in [
+        ("a/base --date 2020-01-01", "did you mean A/BASE?"),
+        ("BASE --date 2111-01-01", "in the future"),
+    ] {
+        let (succeeded, text) = site.execute(&format!("import early.rtcm3 --stream {arguments}"));
+        assert!(!succeeded && text.contains(complaint), "{text}");
+    }
+    database.execute("CALL rtkmon.drop_imports('A', 'BASE')");
+    assert_eq!(database.query(counts), "10|5|10");
+}
+
 /// `decode` has its values from the core, which the peers have checked. So this checks the
 /// packing and the views, for legacy and mixed streams too.
 #[test]
@@ -119,6 +145,12 @@ fn every_imported_recording_has_the_rows_that_decode_prints() {
             WHERE (a.found, a.half_cycle, true) IS DISTINCT FROM (b.found, b.half_cycle, {})",
             ["pseudorange_m", "phase_m", "rate_mps", "cn0_dbhz", "lock_ms"].map(near).join(" AND ")
         );
+        if name.starts_with("rtkbase") {
+            // Its 1004 says 2X where its MSM7 says 2L, and has the same ranges.
+            let signals =
+                "SELECT string_agg(DISTINCT signal, ' ') FROM printed WHERE satellite LIKE 'G%'";
+            assert_eq!(transaction.query_one(signals, &[]).unwrap().get::<_, &str>(0), "1C 2L");
+        }
         assert_eq!(
             transaction.query_one(&differences, &[&name]).unwrap().get::<_, i64>(0),
             0,

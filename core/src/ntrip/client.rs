@@ -39,11 +39,13 @@ const MAX_JUNK_LEN: usize = 1 << 20;
 pub struct Client {
     response: Response,
     framer: Framer,
-    patience: Duration,
+    patience: Patience,
     /// When the last frame came, or else the reply.
     heard_at: Timestamp,
     first_frame_at: Option<Timestamp>,
-    longest_gap: Duration,
+    /// Frames within a second of each other are one burst.
+    bursts: u32,
+    burst_at: Timestamp,
     /// What came since the last frame.
     junk: Sniffer,
     /// The framer's count of skipped bytes when the last frame came.
@@ -65,27 +67,41 @@ pub enum Event<'a> {
 pub struct Spell {
     /// From the first valid frame to the last.
     pub length: Duration,
-    /// The longest wait between two of them.
-    pub longest_gap: Duration,
+}
+
+/// How long a stream may go without a frame. A `Duration` converts to a fixed one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Patience {
+    /// For a stream that has shown that it sends often.
+    pub least: Duration,
+    /// Until its rhythm is known, and for a slow one.
+    pub most: Duration,
+}
+
+impl From<Duration> for Patience {
+    fn from(fixed: Duration) -> Self {
+        Self { least: fixed, most: fixed }
+    }
 }
 
 impl Client {
     /// A client whose request was sent at `now`. It gives up after `patience` without a frame.
-    pub fn new(now: Timestamp, patience: Duration) -> Self {
+    pub fn new(now: Timestamp, patience: impl Into<Patience>) -> Self {
         Self {
             response: Response::new(now),
             framer: Framer::new(),
-            patience,
+            patience: patience.into(),
             heard_at: now,
             first_frame_at: None,
-            longest_gap: Duration::ZERO,
+            bursts: 0,
+            burst_at: now,
             junk: Sniffer::default(),
             skipped_before: 0,
         }
     }
 
     /// A client for a port that sends RTCM at once, without NTRIP.
-    pub fn without_handshake(now: Timestamp, patience: Duration) -> Self {
+    pub fn without_handshake(now: Timestamp, patience: impl Into<Patience>) -> Self {
         Self { response: Response::without_head(now), ..Self::new(now, patience) }
     }
 
@@ -109,10 +125,18 @@ impl Client {
         }
     }
 
-    /// When to call [`handle_timeout`](Self::handle_timeout). While frames flow it only moves
-    /// later, so a timer need not be set again for each.
+    /// When to call [`handle_timeout`](Self::handle_timeout). While frames flow it seldom moves
+    /// earlier, so a timer need not be set again for each.
     pub fn poll_deadline(&self) -> Timestamp {
-        self.response.poll_deadline().unwrap_or(self.heard_at + self.patience)
+        self.response.poll_deadline().unwrap_or(self.heard_at + self.patience())
+    }
+
+    fn patience(&self) -> Duration {
+        let Patience { least, most } = self.patience;
+        if self.bursts < 3 {
+            return most;
+        }
+        (self.spell().length / (self.bursts - 1) * 5 / 2).max(least).min(most)
     }
 
     /// Fails if the deadline has passed.
@@ -153,7 +177,7 @@ impl Client {
     /// How the connection has fared.
     pub fn spell(&self) -> Spell {
         let length = self.first_frame_at.map(|first| between(first, self.heard_at));
-        Spell { length: length.unwrap_or_default(), longest_gap: self.longest_gap }
+        Spell { length: length.unwrap_or_default() }
     }
 
     fn read_data(
@@ -186,8 +210,8 @@ impl Client {
     }
 
     fn note_frames(&mut self, now: Timestamp) {
-        if self.first_frame_at.is_some() {
-            self.longest_gap = self.longest_gap.max(between(self.heard_at, now));
+        if self.bursts == 0 || between(self.burst_at, now) >= Duration::from_secs(1) {
+            (self.bursts, self.burst_at) = (self.bursts.saturating_add(1), now);
         }
         self.first_frame_at.get_or_insert(now);
         self.heard_at = now;

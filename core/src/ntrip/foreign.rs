@@ -18,6 +18,9 @@ pub enum Foreign {
     /// u-blox's binary protocol.
     #[error("it looks like UBX")]
     Ubx,
+    /// A compressed file.
+    #[error("it is compressed with gzip")]
+    Gzip,
     /// Anything else.
     #[error("it holds no valid frame")]
     Unknown,
@@ -69,6 +72,8 @@ impl Sniffer {
             Foreign::Nmea
         } else if self.start.starts_with(&[0xB5, 0x62]) {
             Foreign::Ubx
+        } else if self.start.starts_with(&[0x1F, 0x8B, 0x08]) {
+            Foreign::Gzip
         } else {
             Foreign::Unknown
         }

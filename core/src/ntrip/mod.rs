@@ -23,7 +23,7 @@ pub mod sourcetable;
 mod words;
 
 pub use chunked::MAX_CHUNK_LEN;
-pub use client::{Client, Event, Spell};
+pub use client::{Client, Event, Patience, Spell};
 pub use failure::Failure;
 pub use foreign::{Foreign, Sniffer};
 pub use gga::Gga;

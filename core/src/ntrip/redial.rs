@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::{Failure, Spell};
+use super::{Failure, Patience, Spell};
 
 const HEALTHY_SPELL: Duration = Duration::from_secs(60);
 const PROMPT_WAIT: Duration = Duration::from_millis(500);
@@ -27,34 +27,31 @@ const MOST_PATIENCE: u32 = 4;
 #[derive(Clone, Debug)]
 pub struct Redial {
     next_wait: Duration,
-    least_patience: Duration,
-    patience: Duration,
+    patience: Patience,
 }
 
 impl Redial {
     /// `patience` is how long a stream may go without a frame.
     pub fn new(patience: Duration) -> Self {
-        Self { next_wait: FIRST_WAIT, least_patience: patience, patience }
+        Self { next_wait: FIRST_WAIT, patience: patience.into() }
     }
 
-    /// The patience for the next connection. It grows up to fourfold for a stream that always
-    /// seems silent, which may just send an epoch every 30 or 60 s.
-    pub fn patience(&self) -> Duration {
+    /// The patience for the next connection. Its upper end grows up to fourfold for a stream that
+    /// seemed silent, which may just send an epoch every 30 or 60 s.
+    pub fn patience(&self) -> Patience {
         self.patience
     }
 
     /// How long to wait now. `failure` is `None` when the network failed beneath NTRIP, and
     /// `random` is any random number.
     pub fn handle_end(&mut self, failure: Option<Failure>, spell: Spell, random: u16) -> Duration {
-        let most_patience = self.least_patience * MOST_PATIENCE;
+        if failure == Some(Failure::Silent) {
+            self.patience.most = (self.patience.most * 2).min(self.patience.least * MOST_PATIENCE);
+        }
         let wait = if spell.is_healthy() {
             self.next_wait = FIRST_WAIT;
-            self.patience = (spell.longest_gap * 2).clamp(self.least_patience, most_patience);
             PROMPT_WAIT
         } else {
-            if failure == Some(Failure::Silent) {
-                self.patience = (self.patience * 2).min(most_patience);
-            }
             let wait = self.next_wait;
             self.next_wait = (wait * 2).min(LONGEST_WAIT);
             match failure {

@@ -75,9 +75,9 @@ fn content(number: u16) -> Option<&'static str> {
     Some(match number {
         63 => "ephemeris (draft)",
         1001 | 1009 => "L1 observations",
-        1002 | 1010 => "extended L1 observations",
+        1002 | 1010 => "extended L1",
         1003 | 1011 => "L1 and L2 observations",
-        1004 | 1012 => "extended L1 and L2 observations",
+        1004 | 1012 => "extended L1 and L2",
         1005 => "station position",
         1006 => "station position and antenna height",
         1007 => "antenna",

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 
 use super::connection::{Connection, Source};
 use super::leap_seconds::Leaps;
@@ -15,8 +14,8 @@ use super::values::seconds;
 use crate::config::Scheme;
 use crate::inspect::{self, Entry, Format, Live, Printer, Progress, Recording};
 use crate::link::Dialer;
+use crate::runtime;
 use crate::stream::State;
-use crate::{clock, runtime};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -90,14 +89,11 @@ impl Arguments {
         })
         .await?;
         let counts = recording.counts()?;
-        let day = start.map(|start| TimeZone::UTC.to_datetime(clock::calendar(start)).date());
-        Ok(match (day, self.date) {
+        Ok(match (start, recording.date_remark(self.date)) {
             (None, _) => format!(
                 "{counts}No date was found, so epochs are as sent. For UTC, add --date YYYY-MM-DD.\n"
             ),
-            (Some(day), Some(given)) if day != given => {
-                format!("{counts}By its messages, the recording starts on {day}, not on {given}.\n")
-            }
+            (_, Some(remark)) => format!("{counts}{remark}\n"),
             _ => counts.to_string(),
         })
     }

@@ -65,29 +65,34 @@ impl Arguments {
 async fn show(mut journal: Follower, url: &str) -> anyhow::Result<Infallible> {
     let (mut terminal, leaps) = (Term::buffered_stdout(), LeapSeconds::default());
     let mut streams = BTreeMap::<String, Status>::new();
-    let mut drawn_lines = 0;
+    if terminal.is_term() {
+        terminal.clear_screen()?;
+    }
     loop {
-        tokio::time::sleep(Duration::from_millis(if terminal.is_term() { 250 } else { 2000 }))
+        tokio::time::sleep(Duration::from_millis(if terminal.is_term() { 250 } else { 1500 }))
             .await;
         journal.read_new(|name, record| {
             streams.entry(name.mountpoint.clone()).or_default().handle(record, &leaps);
             Ok(())
         })?;
         let now = clock::now();
-        let heading = format!(
-            "Simulated caster at {url}, {:.0}. Ctrl-C ends the demo.",
-            clock::calendar(now)
-        );
+        let heading =
+            format!("Simulated caster at {url}, {:.0}. Ctrl-C ends it.", clock::calendar(now));
         let mut lines: Vec<_> =
             [heading, String::new()].into_iter().chain(table(&streams, now)).collect();
         if terminal.is_term() {
-            // A line that wrapped or scrolled could not be taken back.
+            // Drawn from the top, with no line that wraps or scrolls.
             let (height, width) = terminal.size();
-            lines.truncate(usize::from(height).saturating_sub(1));
+            let room = usize::from(height).saturating_sub(1).max(1);
+            if lines.len() > room {
+                let hidden = lines.drain(room - 1..).count();
+                lines.push(format!("and {hidden} more"));
+            }
             lines.iter_mut().for_each(|line| {
                 *line = console::truncate_str(line, width.into(), "…").into_owned()
             });
-            terminal.clear_last_lines(std::mem::replace(&mut drawn_lines, lines.len()))?;
+            terminal.move_cursor_to(0, 0)?;
+            terminal.clear_to_end_of_screen()?;
         } else {
             lines.push(String::new());
         }
@@ -98,20 +103,19 @@ async fn show(mut journal: Follower, url: &str) -> anyhow::Result<Infallible> {
 
 fn table(streams: &BTreeMap<String, Status>, now: Timestamp) -> Vec<String> {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header([
-        "STREAM",
-        "STATE",
-        "LATENCY",
-        "SATELLITES",
-        "DATA RATE",
-        "TROUBLE",
-    ]);
+    table
+        .load_style(presets::NOTHING)
+        .set_header(["STREAM", "STATE", "LATENCY", "SATS", "RATE", "TROUBLE"]);
     let notes: Vec<_> = streams.values().map(|status| trouble(status, now)).collect();
     for ((mountpoint, status), note) in streams.iter().zip(&notes) {
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
         table.add_row([
             mountpoint.clone(),
-            status.state.to_string(),
+            if matches!(status.state, State::Up | State::Connecting) {
+                status.state.to_string()
+            } else {
+                "down".into()
+            },
             or_dash(status.latency_s.map(|seconds| format!("{seconds:.2} s"))),
             or_dash(status.satellites().map(|count| count.to_string())),
             or_dash(status.bytes_per_second(now).map(|rate| format!("{:.1} kB/s", rate / 1000.0))),
@@ -140,7 +144,8 @@ fn table(streams: &BTreeMap<String, Status>, now: Timestamp) -> Vec<String> {
 fn trouble(status: &Status, now: Timestamp) -> String {
     let quiet_micros = status.last_frame_at.map_or(0, |at| now.as_micros() - at.as_micros());
     if status.state != State::Up {
-        status.cause.clone()
+        // Without the caster's own words.
+        status.cause.split(" (").next().unwrap_or_default().to_owned()
     } else if quiet_micros > QUIET_MICROS {
         format!("no frame for {} s", quiet_micros / 1_000_000)
     } else if status.latency_s.is_some_and(|seconds| seconds > LATE_S) {

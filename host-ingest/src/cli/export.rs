@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use rtkmon_core::time::Timestamp;
 
 use super::env_file::EnvFile;
+use super::spelling::suggestion;
 use crate::clock::{self, calendar};
 use crate::config::Streams;
 use crate::journal::{Entry, Folder, Follower, Segment};
@@ -47,8 +48,11 @@ impl Arguments {
             let Some(segment) = Segment::open(&folder, name)? else { continue };
             outlines.push((name, segment.outline()?));
         }
-        let known: BTreeSet<_> =
-            outlines.iter().flat_map(|(_, outline)| &outline.streams).collect();
+        let known: BTreeSet<_> = outlines
+            .iter()
+            .flat_map(|(_, outline)| &outline.streams)
+            .map(|(_, name)| name)
+            .collect();
         let wanted = StreamName::pick(&self.stream, known.iter().copied())?;
         for (name, outline) in &outlines {
             let (from, until) =
@@ -77,7 +81,11 @@ impl Arguments {
             eprintln!("warning: {damaged_bytes} bytes of the journal are cut short or damaged");
         }
         let stream = found.with_context(|| {
-            format!("the journal has no stream {}{}", self.stream, suggestion(&self.stream, &known))
+            format!(
+                "the journal, which holds no imports, has no stream {}{}",
+                self.stream,
+                suggestion(&self.stream, known.iter().flat_map(|name| name.spellings()))
+            )
         })?;
         let Some((first, last)) = span else {
             let oldest = outlines.iter().map(|(_, outline)| outline.from).min().unwrap_or_default();
@@ -93,14 +101,6 @@ impl Arguments {
         );
         Ok(())
     }
-}
-
-fn suggestion(typed: &str, known: &BTreeSet<&StreamName>) -> String {
-    let mountpoint = typed.rsplit('/').next().unwrap_or(typed).to_uppercase();
-    let nearest = known
-        .iter()
-        .min_by_key(|name| strsim::levenshtein(&name.mountpoint.to_uppercase(), &mountpoint));
-    nearest.map(|name| format!("; the nearest is {name}")).unwrap_or_default()
 }
 
 fn time(text: &str) -> Result<Timestamp, String> {

@@ -2,12 +2,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::civil::Date;
 
 use super::env_file::EnvFile;
-use crate::clock::calendar;
+use crate::clock::{self, calendar};
 use crate::config::{Settings, Streams, is_mountpoint};
 use crate::database::{self, Connection, Import, Pool};
 use crate::inspect::{self, Progress, Recording};
@@ -78,6 +78,10 @@ impl Arguments {
         if let Some(name) = StreamName::pick(&self.stream, known.iter())? {
             return Ok(name.clone());
         }
+        let has_other_case = |name: &String| name.eq_ignore_ascii_case(&self.stream);
+        if let Some(meant) = known.iter().flat_map(StreamName::spellings).find(has_other_case) {
+            bail!("--stream: names are case-sensitive; did you mean {meant}?");
+        }
         let (caster, mountpoint) =
             self.stream.rsplit_once('/').unwrap_or((NO_CASTER, &self.stream));
         ensure!(
@@ -99,6 +103,9 @@ impl Arguments {
         let bar = progress_bar(path, file.metadata()?.len())?;
         let mut recording = Recording::new(file, self.date, leaps.clone())?;
         let start = recording.start()?;
+        // An epoch is resolved up to half a week from the date.
+        let is_past = start < clock::now() + Duration::from_secs(4 * 86_400);
+        ensure!(is_past, "it would start at {:.0}, which is in the future", calendar(start));
         let store_observations =
             settings.database.as_ref().is_some_and(|database| database.store_observations);
         let mut import =
@@ -117,6 +124,15 @@ impl Arguments {
         let counts = recording.counts()?;
         bar.set_message("storing");
         let added = import.commit().await?;
+        if let Some(remark) = recording.date_remark(self.date) {
+            bar.suspend(|| eprintln!("warning: {}: {remark}", path.display()));
+        }
+        if counts.time_jumps > 0 {
+            let (path, jumps) = (path.display(), counts.time_jumps);
+            bar.suspend(|| {
+                eprintln!("warning: {path}: jumps of over 10 minutes between epochs: {jumps}")
+            });
+        }
         let (first, last) = counts.span.unwrap_or((start, start));
         Ok(format!(
             "{added} of {} frames are new to {stream}; {:.0} to {:.0}; {} CRC failures, {} bytes skipped",

@@ -10,6 +10,7 @@ mod leap_seconds;
 mod run;
 mod simulate;
 mod sourcetable;
+mod spelling;
 mod validate;
 mod values;
 

@@ -26,7 +26,7 @@ impl Arguments {
         warnings.iter().for_each(|warning| warn!("{warning}"));
         settings.casters.iter_mut().for_each(|caster| caster.ntrip_1 |= self.ntrip1);
         let _scratch = if self.test {
-            info!("a test: nothing is kept");
+            info!("a test: the database is left out, and the journal is temporary");
             Some(settings.keep_nothing()?)
         } else {
             None

@@ -103,7 +103,10 @@ impl Arguments {
                     self.streams
                 )
             })?;
-            station.fault = Some(*fault);
+            anyhow::ensure!(
+                station.fault.replace(*fault).is_none(),
+                "--fault names {mountpoint} twice, and a stream can have one"
+            );
         }
         Ok(network)
     }

@@ -2,15 +2,18 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::ensure;
 use futures_util::future::{join, join_all};
 use futures_util::{StreamExt, stream};
+use rustix::fs::Access;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::env_file::EnvFile;
+use super::spelling::suggestion;
 use crate::config::{Caster, Database, Streams};
 use crate::database::{self, Pool};
 use crate::link::{Dialer, Fault, Sign};
@@ -37,6 +40,7 @@ impl Arguments {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let (settings, warnings) = self.env_file.load(Streams::Required)?;
         warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        check_data_folder(&settings.data)?;
         let mut out = io::stdout();
         writeln!(out, "The settings are valid.")?;
         for caster in &settings.casters {
@@ -58,6 +62,18 @@ impl Arguments {
         }
         Ok(())
     }
+}
+
+fn check_data_folder(data: &Path) -> anyhow::Result<()> {
+    let path = std::path::absolute(data)?;
+    let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(&path);
+    let is_usable = existing.is_dir() && rustix::fs::access(existing, Access::WRITE_OK).is_ok();
+    ensure!(
+        is_usable,
+        "RTKMON_DATA: {} is not a folder that this user may write to",
+        existing.display()
+    );
+    Ok(())
 }
 
 /// Prints the outcome, and returns how many failures it is.
@@ -84,7 +100,7 @@ async fn try_caster(caster: &Caster) -> usize {
     let mut listed = Vec::new();
     if caster.fetch_sourcetable {
         let outcome = dialer.sourcetable().await.map(|table| {
-            matches.update(caster, &table, Instant::now());
+            matches.update(caster, &table, jiff::Timestamp::now());
             listed.extend(table.streams().map(|stream| stream.mountpoint.to_owned()));
             format!("streams in the sourcetable: {}", listed.len())
         });
@@ -127,7 +143,7 @@ async fn try_stream(dialer: &Dialer, mountpoint: &str) -> Result<String, Fault> 
     };
     let fault = tokio::select! {
         () = frame_came.notified() => None,
-        ending = dialer.follow(mountpoint, PATIENCE, on_sign) => Some(ending.fault),
+        ending = dialer.follow(mountpoint, PATIENCE.into(), on_sign) => Some(ending.fault),
     };
     // A frame and the end may come together.
     let fault =
@@ -136,16 +152,9 @@ async fn try_stream(dialer: &Dialer, mountpoint: &str) -> Result<String, Fault> 
 }
 
 fn explain(fault: &Fault, mountpoint: &str, listed: &[String]) -> String {
-    let distance = |name: &&String| {
-        strsim::damerau_levenshtein(&name.to_uppercase(), &mountpoint.to_uppercase())
-    };
-    let nearest = listed
-        .iter()
-        .min_by_key(distance)
-        .filter(|name| distance(name) <= 2 && *name != mountpoint);
-    match (fault.state, nearest) {
-        (State::UnknownMountpoint, Some(name)) => format!("{fault}; did you mean {name}?"),
-        (State::Silent, _) => format!("{fault}; a VRS mountpoint needs <X>_CASTER_GGA"),
+    match fault.state {
+        State::UnknownMountpoint => format!("{fault}{}", suggestion(mountpoint, listed)),
+        State::Silent => format!("{fault}; a VRS mountpoint needs <X>_CASTER_GGA"),
         _ => fault.to_string(),
     }
 }

@@ -78,6 +78,7 @@ impl Settings {
         let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
         let text = encoding_rs::UTF_8.decode(&bytes).0;
+        ensure!(!text.contains('\0'), "{} is not text: save it as UTF-8", path.display());
         Ok(Self::parse(&path.display().to_string(), &text, environment.collect(), streams)?)
     }
 
@@ -97,6 +98,11 @@ impl Settings {
             );
         }
         if settings.most_streams() == 0 && streams == Streams::Required && !source.has_problems() {
+            let file = if text.is_empty() {
+                format!("{file}, which is missing or empty,")
+            } else {
+                file.to_owned()
+            };
             let why = format!(
                 "no stream is set. Name one here, with FIRST_CASTER_ID and FIRST_CASTER_URL, in {file} or the environment"
             );
@@ -129,7 +135,7 @@ impl Settings {
             readers_per_decoder,
             append_within,
             load_within,
-            data: source.text("RTKMON_DATA").unwrap_or_else(|| "data".into()).into(),
+            data: source.text("RTKMON_DATA").map_or("data".into(), |text| values::path(&text)),
             journal_bytes,
             reserve_bytes,
             watchdog: source

@@ -55,6 +55,18 @@ impl Source {
     fn add(&mut self, place: Place, statement: Statement) {
         let text = match statement {
             Statement::Assignment { name, value } => {
+                let surprise = if value.starts_with(['“', '‘', '„']) {
+                    Some("curly quotes are part of the value; only straight ones quote it")
+                } else {
+                    (value.starts_with("${") && value.ends_with('}'))
+                        .then_some("this is not expanded, and counts as it stands")
+                };
+                self.warnings.extend(
+                    surprise.map(|why| Problem {
+                        place: place.clone(),
+                        text: format!("{name}: {why}"),
+                    }),
+                );
                 let earlier = self.entries.insert(name.clone(), Entry { value, place });
                 if let Some(Entry { place, .. }) = earlier {
                     let text =

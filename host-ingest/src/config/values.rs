@@ -1,7 +1,7 @@
 //! The kinds of value that settings take.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -88,9 +88,17 @@ pub fn leap_seconds(dates: &[civil::Date]) -> Option<LeapSeconds> {
     Some(table)
 }
 
+/// No shell has seen a `~` in a file.
+pub(super) fn path(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
+    }
+}
+
 pub(super) fn certificates(text: &str) -> Result<PathBuf, Expected> {
-    match crate::tls::read_authorities(text.as_ref()) {
-        Ok(_) => Ok(text.into()),
+    match crate::tls::read_authorities(&path(text)) {
+        Ok(_) => Ok(path(text)),
         Err(error) => Err(format!("a PEM file of CA certificates ({})", error.root_cause())),
     }
 }

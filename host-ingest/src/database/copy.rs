@@ -7,6 +7,7 @@ use rtkmon_core::rtcm::{Frame, Message};
 use rtkmon_core::time::Timestamp;
 
 use super::cell;
+use crate::clock::calendar;
 
 /// The signature, no flags and no extension.
 const HEADER: &[u8] = b"PGCOPY\n\xFF\r\n\0\0\0\0\0\0\0\0\0";
@@ -38,17 +39,23 @@ pub(super) struct Row<'a> {
 pub(super) struct Copy {
     destination: Destination,
     bytes: Vec<u8>,
+    /// The earliest and the latest epoch.
+    span: Option<(Timestamp, Timestamp)>,
 }
 
 impl Copy {
     pub(super) fn new(destination: Destination, capacity: usize) -> Self {
         let mut bytes = Vec::with_capacity(capacity);
         bytes.extend(HEADER);
-        Self { destination, bytes }
+        Self { destination, bytes, span: None }
     }
 
     pub(super) fn push(&mut self, row: &Row) {
         let frame = row.frame.as_bytes();
+        if let Some((utc, _)) = row.epoch {
+            let (first, last) = self.span.unwrap_or((utc, utc));
+            self.span = Some((first.min(utc), last.max(utc)));
+        }
         self.bytes.put_i16(COLUMNS);
         self.field(Some(timestamp(row.epoch.map_or(row.at, |(utc, _)| utc))));
         match self.destination {
@@ -81,6 +88,12 @@ impl Copy {
             std::pin::pin!(transaction.copy_in(&transaction.prepare_cached(&copy).await?).await?);
         sink.send(Bytes::from(self.bytes)).await?;
         sink.finish().await?;
+        if let (Destination::Live, Some((first, last))) = (self.destination, self.span) {
+            let call =
+                "CALL rtkmon_store.replace_imports($1::text::timestamptz, $2::text::timestamptz)";
+            let [first, last] = [first, last].map(|time| calendar(time).to_string());
+            transaction.execute(&transaction.prepare_cached(call).await?, &[&first, &last]).await?;
+        }
         Ok(())
     }
 

@@ -76,15 +76,23 @@ impl<'a> Import<'a> {
     /// Returns how many of the frames were new.
     pub async fn commit(mut self) -> anyhow::Result<i64> {
         self.stage().await?;
+        let merge = "SELECT rtkmon_store.merge_staged($1)";
+        let added = self.transaction.query_one(merge, &[&self.stream_id]).await?.get(0);
         let id_of = |report: &Value| report["message_id"].as_i64();
         let reported: Vec<_> = self.notes.station_info.iter().map(id_of).collect();
-        let merge = "SELECT added, kept FROM rtkmon_store.merge_staged($1, $2)";
-        let merged = self.transaction.query_one(merge, &[&self.stream_id, &reported]).await?;
-        let kept: HashSet<_> = merged.get::<_, Vec<Option<i64>>>("kept").into_iter().collect();
+        let kept = "SELECT id FROM rtkmon_store.imported_messages WHERE id = ANY ($1)";
+        let kept: HashSet<Option<i64>> = self
+            .transaction
+            .query(kept, &[&reported])
+            .await?
+            .iter()
+            .map(|row| row.get(0))
+            .collect();
         self.notes.station_info.retain(|report| kept.contains(&id_of(report)));
-        self.notes.store(&self.transaction).await?;
+        self.notes.store(&mut self.transaction).await?;
         self.transaction.commit().await?;
-        Ok(merged.get("added"))
+        self.side.execute("CALL rtkmon_store.settle_import($1)", &[&self.stream_id]).await?;
+        Ok(added)
     }
 
     async fn stage(&mut self) -> anyhow::Result<()> {

@@ -14,11 +14,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long either side waits for a peer that the network has cut off.
 const DEAD_PEER_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The server must let go of a vanished decoder's locks. And the positions rely on reading what
-/// was committed last, whatever the database's own default.
+/// The server must let go of a vanished decoder, even one that waits for a lock (which a server
+/// on Windows cannot check). And the positions rely on reading what was committed last, whatever
+/// the database's own default.
 const SESSION_SETTINGS: &str = "
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 2;
-    SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET jit = off";
+    SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET jit = off;
+    DO $$ BEGIN SET client_connection_check_interval = '20s';
+    EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$";
 
 pub type Connection = deadpool_postgres::Client;
 

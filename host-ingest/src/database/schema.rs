@@ -12,8 +12,8 @@ macro_rules! migrations {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../sql/", $name, ".sql")))),+] };
 }
 
-const MIGRATIONS: [(&str, &str); 4] =
-    migrations!["V1__tables", "V2__procedures", "V3__views", "V4__ntripmonitor"];
+const MIGRATIONS: [(&str, &str); 5] =
+    migrations!["V1__tables", "V2__procedures", "V3__views", "V4__ntripmonitor", "V5__imports"];
 
 /// "rtkmon" in ASCII.
 const MIGRATION_LOCK: i64 = 0x7274_6B6D_6F6E;
@@ -23,11 +23,17 @@ pub async fn survey(connection: &Connection) -> anyhow::Result<String> {
     let query = "SELECT current_setting('server_version_num')::integer / 10000,
         (SELECT extversion FROM pg_extension WHERE extname = 'timescaledb'),
         current_setting('timescaledb.disable_load', true) IS NOT NULL,
-        has_database_privilege(current_database(), 'CREATE') OR to_regnamespace('rtkmon_store') IS NOT NULL";
+        has_database_privilege(current_database(), 'CREATE') OR to_regnamespace('rtkmon_store') IS NOT NULL,
+        current_setting('server_encoding')";
     let row = connection.query_one(query, &[]).await?;
     let version: i32 = row.get(0);
     ensure!(version >= 14, "PostgreSQL {version} is too old: 14 or later is needed");
     ensure!(row.get::<_, bool>(3), "this user may not create schemas in it (DB_USER)");
+    let encoding: &str = row.get(4);
+    ensure!(
+        ["UTF8", "SQL_ASCII"].contains(&encoding),
+        "its encoding {encoding} cannot hold all that casters send: UTF8 is needed"
+    );
     Ok(match (row.get::<_, Option<String>>(1), row.get(2)) {
         (Some(extension), _) => format!("PostgreSQL {version} with TimescaleDB {extension}"),
         (None, true) => format!("PostgreSQL {version}, with TimescaleDB available"),

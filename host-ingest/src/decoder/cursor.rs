@@ -1,23 +1,30 @@
 //! A decoder's place in one segment.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
-use crate::journal::{Entry, Extent, Folder, Item, Record, Segment, SegmentName};
+use crate::journal::{Entry, Extent, Folder, Names, Segment, SegmentName};
 use crate::stream::StreamName;
 
 pub(super) struct Cursor {
     /// As the database last said.
     pub(super) loaded_bytes: u64,
     segment: Option<Segment>,
-    /// Declared in the segment, and without a database ID as yet.
-    pub(super) unregistered: Vec<(u32, StreamName)>,
+    names: Names,
+    /// Met in the segment, and without a database ID as yet.
+    pub(super) unregistered: BTreeMap<u32, StreamName>,
     pub(super) stream_ids: HashMap<u32, i32>,
 }
 
 impl Cursor {
-    pub(super) fn new(loaded_bytes: u64) -> Self {
-        Self { loaded_bytes, segment: None, unregistered: Vec::new(), stream_ids: HashMap::new() }
+    pub(super) fn new(names: Names, loaded_bytes: u64) -> Self {
+        Self {
+            loaded_bytes,
+            segment: None,
+            names,
+            unregistered: BTreeMap::new(),
+            stream_ids: HashMap::new(),
+        }
     }
 
     /// What is not yet loaded, all of it on disk, so that no row can outlive its record. `None`
@@ -27,28 +34,23 @@ impl Cursor {
         folder: &Folder,
         name: SegmentName,
     ) -> io::Result<Option<Extent>> {
-        let is_first_look = self.segment.is_none();
-        if is_first_look {
+        if self.segment.is_none() {
             self.segment = Segment::open(folder, name)?;
         }
         let Some(segment) = &self.segment else { return Ok(None) };
         let extent = segment.extent_from(self.loaded_bytes)?;
-        let has_news = extent.end() > self.loaded_bytes;
-        if has_news {
+        if extent.end() > self.loaded_bytes {
             segment.sync()?;
-        }
-        if is_first_look && self.loaded_bytes > 0 && (has_news || !extent.is_final()) {
-            segment.extent_from(0)?.records().for_each(|item| self.note_declaration(&item));
         }
         Ok(Some(extent))
     }
 
-    pub(super) fn note_declaration(&mut self, item: &Item) {
-        if let Item::Record(Record {
-            entry: Entry::Stream { stream, caster, mountpoint }, ..
-        }) = item
+    pub(super) fn meet(&mut self, entry: &Entry) -> io::Result<()> {
+        if entry.stream().is_some_and(|number| !self.stream_ids.contains_key(&number))
+            && let Some((number, name)) = self.names.stream_of(entry)?
         {
-            self.unregistered.push((*stream, StreamName::new(caster, mountpoint)));
+            self.unregistered.entry(number).or_insert_with(|| name.clone());
         }
+        Ok(())
     }
 }

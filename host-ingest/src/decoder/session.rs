@@ -12,7 +12,7 @@ use super::rows;
 use crate::clock::calendar;
 use crate::config::Database;
 use crate::database::{self, Batch, Connection, Destination, Memory};
-use crate::journal::{Entry, Folder, Item, Record, SegmentName, Writer};
+use crate::journal::{Entry, Folder, Item, Names, Record, SegmentName, Writer};
 
 /// Of the journal, in one transaction.
 const MAX_BATCH_BYTES: u64 = 2 << 20;
@@ -118,7 +118,7 @@ impl<'a> Session<'a> {
             {
                 self.folder.set_loaded(&name, false)?;
             }
-            self.cursors.insert(name, Cursor::new(loaded_bytes));
+            self.cursors.insert(name, Cursor::new(Names::new(self.folder, name), loaded_bytes));
         }
         Ok(())
     }
@@ -132,7 +132,9 @@ impl<'a> Session<'a> {
         while records.offset() - from < MAX_BATCH_BYTES
             && let Some(item) = records.next()
         {
-            cursor.note_declaration(&item);
+            if let Item::Record(record) = &item {
+                cursor.meet(&record.entry)?;
+            }
             items.push(item);
         }
         let to = records.offset();
@@ -155,7 +157,8 @@ impl<'a> Session<'a> {
     ) -> anyhow::Result<()> {
         let cursor = self.cursors.get_mut(&name).expect("the name is a cursor's");
         if !cursor.unregistered.is_empty() {
-            let (numbers, names): (Vec<_>, Vec<_>) = cursor.unregistered.drain(..).unzip();
+            let (numbers, names): (Vec<_>, Vec<_>) =
+                std::mem::take(&mut cursor.unregistered).into_iter().unzip();
             let ids = database::register_streams(self.connection, &names).await?;
             cursor.stream_ids.extend(numbers.into_iter().zip(ids));
         }
@@ -173,9 +176,9 @@ impl<'a> Session<'a> {
             &self.leaps,
             &mut self.memory,
         );
-        let until = rows::add_items(&mut batch, name, &cursor.stream_ids, items);
+        let until = rows::add_items(&mut batch, name, &cursor.stream_ids, items)?;
 
-        let transaction = self.connection.transaction().await?;
+        let mut transaction = self.connection.transaction().await?;
         let advance = transaction
             .prepare_cached("SELECT rtkmon_store.advance($1, $2, $3, $4, $5::text::timestamptz)")
             .await?;
@@ -186,7 +189,7 @@ impl<'a> Session<'a> {
             .await?
             .get(0);
         ensure!(is_ours, "another decoder has loaded a part of the segment {name}");
-        batch.send_rows(&transaction).await?.store(&transaction).await?;
+        batch.send_rows(&transaction).await?.store(&mut transaction).await?;
         transaction.commit().await?;
         cursor.loaded_bytes = bytes.end;
         trace!("stored {frames} frames from {name}, up to byte {to}");

@@ -24,7 +24,7 @@ pub struct Counts {
     pub skipped_bytes: u64,
     /// Steps of more than ten minutes between a recording's epochs.
     pub time_jumps: u64,
-    /// The first and the last epoch, in UTC.
+    /// The earliest and the latest epoch, in UTC.
     pub span: Option<(Timestamp, Timestamp)>,
 }
 
@@ -37,7 +37,8 @@ impl Counts {
         let Some(number) = entry.frame.number() else { return self.fillers += 1 };
         *self.messages.entry(number).or_default() += 1;
         if let Some(epoch) = entry.epoch {
-            self.span.get_or_insert((epoch, epoch)).1 = epoch;
+            let (first, last) = self.span.unwrap_or((epoch, epoch));
+            self.span = Some((first.min(epoch), last.max(epoch)));
         }
         match entry.message {
             Err(_) => *self.malformed.entry(number).or_default() += 1,

@@ -39,7 +39,7 @@ impl Live {
                 };
                 sender.send(arrival).ok();
             };
-            dialer.follow(&mountpoint, dialer.caster().patience, pass_on).await
+            dialer.follow(&mountpoint, dialer.caster().patience.into(), pass_on).await
         });
         Self { arrivals, connection, leaps, counts: Counts::default() }
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rtkmon_core::ntrip::Sniffer;
 use rtkmon_core::rtcm::{DecodeError, Frame, Framer, Message};
 use rtkmon_core::time::{LeapSeconds, Timestamp};
@@ -97,6 +98,13 @@ impl Recording {
             "no message gives the date (1013, 1029, or a Galileo or BeiDou ephemeris); \
              name the day of the first epoch with --date YYYY-MM-DD",
         )
+    }
+
+    /// Says so if the recording does not start on the day that was `given`.
+    pub fn date_remark(&self, given: Option<Date>) -> Option<String> {
+        let (day, given) = (TimeZone::UTC.to_datetime(clock::calendar(self.start?)).date(), given?);
+        (day != given)
+            .then(|| format!("By its messages, the recording starts on {day}, not on {given}."))
     }
 
     /// Calls `visit` for each frame of the next piece, and stops at its first error.

@@ -128,12 +128,13 @@ impl Appender {
         let mut batch = Vec::new();
         while let Some(dropped) = self.take_batch(&mut batch, linger) {
             if let Some(Dropped { frames, since }) = dropped {
-                let (since, until) = (clock::calendar(since), clock::calendar(clock::now()));
+                let from = clock::calendar(since);
                 let message = format!(
-                    "{frames} frames from {since:.0} to {until:.0} are lost: the journal's disk did not take them"
+                    "{frames} frames since {from:.0} are lost: the journal's disk did not take them"
                 );
                 error!("{message}");
                 self.note(Entry::Event {
+                    since: since.as_micros(),
                     kind: "journal_loss",
                     severity: Severity::Critical,
                     message: &message,

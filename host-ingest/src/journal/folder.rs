@@ -54,6 +54,20 @@ impl SegmentName {
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
 
+/// The right to use a data folder, for as long as this lives.
+#[derive(Debug)]
+pub struct Claim {
+    /// Locked, and not empty until it is given up.
+    lock: File,
+    pub follows_crash: bool,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.lock.set_len(0).ok();
+    }
+}
+
 impl Folder {
     /// The journal in the data folder `data`.
     pub fn open(data: &Path) -> anyhow::Result<Self> {
@@ -71,13 +85,12 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Opens the journal for one service, making it if need be. It is the caller's while the
-    /// returned file is open.
-    pub fn claim(data: &Path) -> anyhow::Result<(Self, File)> {
+    /// Opens the journal for one service, making it if need be.
+    pub fn claim(data: &Path) -> anyhow::Result<(Self, Claim)> {
         let prepare = || {
             let path = data.join("journal");
             fs::DirBuilder::new().recursive(true).mode(0o750).create(&path)?;
-            let lock = File::create(data.join("lock"))?;
+            let lock = File::options().append(true).create(true).open(data.join("lock"))?;
             let is_ours = lock.try_lock().is_ok();
             if is_ours && !path.join("format").exists() {
                 let mut marker = tempfile::NamedTempFile::new_in(&path)?;
@@ -94,7 +107,10 @@ impl Folder {
         let lock = lock.with_context(|| {
             format!("another rtkmon is using the data folder {}", data.display())
         })?;
-        Ok((Self::open(data)?, lock))
+        let (folder, follows_crash) = (Self::open(data)?, lock.metadata()?.len() > 0);
+        // A hole, which even a full disk has room for.
+        lock.set_len(1)?;
+        Ok((folder, Claim { lock, follows_crash }))
     }
 
     pub fn path(&self) -> &Path {

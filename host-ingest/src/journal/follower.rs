@@ -1,9 +1,9 @@
 //! Reads a whole journal, and then what is added, without regard to the database.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io;
 
-use super::{Entry, Folder, Item, Record, Segment, SegmentName};
+use super::{Folder, Item, Names, Record, Segment, SegmentName};
 use crate::stream::StreamName;
 
 pub struct Follower {
@@ -12,10 +12,9 @@ pub struct Follower {
     places: BTreeMap<SegmentName, Option<Place>>,
 }
 
-#[derive(Default)]
 struct Place {
     offset: u64,
-    streams: HashMap<u32, StreamName>,
+    names: Names,
 }
 
 impl Follower {
@@ -37,7 +36,9 @@ impl Follower {
         self.places.retain(|name, _| names.binary_search(name).is_ok());
         let mut damaged_bytes = 0;
         for name in names {
-            let slot = self.places.entry(name).or_insert_with(|| Some(Place::default()));
+            let slot = self.places.entry(name).or_insert_with(|| {
+                Some(Place { offset: 0, names: Names::new(&self.folder, name) })
+            });
             let Some(place) = slot else { continue };
             let Some(segment) = Segment::open(&self.folder, name)? else { continue };
             let extent = segment.extent_from(place.offset)?;
@@ -46,7 +47,7 @@ impl Follower {
                 match item {
                     Item::Damaged(bytes) => damaged_bytes += bytes.end - bytes.start,
                     Item::Record(record) => {
-                        if let Some(stream) = place.stream_of(&record.entry) {
+                        if let Some((_, stream)) = place.names.stream_of(&record.entry)? {
                             visit(stream, &record)?;
                         }
                     }
@@ -58,19 +59,5 @@ impl Follower {
             }
         }
         Ok(damaged_bytes)
-    }
-}
-
-impl Place {
-    fn stream_of(&mut self, entry: &Entry) -> Option<&StreamName> {
-        match *entry {
-            Entry::Stream { stream, caster, mountpoint } => Some(
-                self.streams.entry(stream).or_insert_with(|| StreamName::new(caster, mountpoint)),
-            ),
-            Entry::Frame { stream, .. }
-            | Entry::Link { stream, .. }
-            | Entry::Noise { stream, .. } => self.streams.get(&stream),
-            _ => None,
-        }
     }
 }

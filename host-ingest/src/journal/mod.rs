@@ -7,6 +7,7 @@ mod appender;
 mod bound;
 mod folder;
 mod follower;
+mod names;
 mod record;
 mod segment;
 #[cfg(test)]
@@ -15,7 +16,8 @@ mod writer;
 
 pub use appender::{Appender, Journal};
 pub use bound::Bound;
-pub use folder::{Folder, SegmentName, Writer};
+pub use folder::{Claim, Folder, SegmentName, Writer};
 pub use follower::Follower;
+pub use names::Names;
 pub use record::{Entry, Item, Record, Records, Severity};
 pub use segment::{Extent, Outline, Segment};

@@ -6,7 +6,7 @@ use rtkmon_core::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::SegmentName;
-use crate::stream::State;
+use crate::stream::{State, StreamName};
 
 const MARK: u8 = 0xA7;
 const HEADER_LEN: usize = 8;
@@ -50,8 +50,9 @@ pub enum Entry<'a> {
         caster: &'a str,
         text: &'a str,
     },
-    /// Something about the monitor itself.
+    /// Something about the monitor itself, from `since` in microseconds to the record's time.
     Event {
+        since: i64,
         kind: &'a str,
         severity: Severity,
         message: &'a str,
@@ -72,6 +73,23 @@ pub enum Severity {
     Info,
     Warning,
     Critical,
+}
+
+impl Entry<'_> {
+    pub fn stream(&self) -> Option<u32> {
+        match *self {
+            Self::Frame { stream, .. }
+            | Self::Stream { stream, .. }
+            | Self::Link { stream, .. }
+            | Self::Noise { stream, .. } => Some(stream),
+            _ => None,
+        }
+    }
+
+    pub(super) fn declaration(&self) -> Option<(u32, StreamName)> {
+        let Self::Stream { stream, caster, mountpoint } = *self else { return None };
+        Some((stream, StreamName::new(caster, mountpoint)))
+    }
 }
 
 impl Record<'_> {

@@ -25,7 +25,7 @@ pub struct Extent {
 
 /// What can be said of a segment without reading past its first frame.
 pub struct Outline {
-    pub streams: Vec<StreamName>,
+    pub streams: Vec<(u32, StreamName)>,
     pub from: Timestamp,
     pub until: Timestamp,
     pub len: u64,
@@ -68,12 +68,9 @@ impl Segment {
         for item in extent.records() {
             let Item::Record(Record { at, entry }) = item else { continue };
             outline.from = outline.from.min(at);
-            match entry {
-                Entry::Stream { caster, mountpoint, .. } => {
-                    outline.streams.push(StreamName::new(caster, mountpoint))
-                }
-                Entry::Frame { .. } => break,
-                _ => {}
+            outline.streams.extend(entry.declaration());
+            if matches!(entry, Entry::Frame { .. }) {
+                break;
             }
         }
         Ok(outline)

@@ -142,7 +142,13 @@ impl Dialer {
         Ok(socket)
     }
 
-    pub(super) fn without_secrets(&self, fault: Fault) -> Fault {
+    /// Makes a fault fit to be shown.
+    pub(super) fn finish(&self, mut fault: Fault) -> Fault {
+        if fault.state == State::Unauthorized && self.caster.login.is_none() {
+            fault.cause += "; no login was given";
+        } else if fault.state == State::TlsFailed && fault.cause.contains("corrupt message") {
+            fault.cause += "; if the port is not for TLS, use http://";
+        }
         let logins =
             self.caster.login.iter().chain(self.caster.proxy.iter().flat_map(|proxy| &proxy.login));
         let header_values = self

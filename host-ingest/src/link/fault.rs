@@ -52,14 +52,21 @@ impl Fault {
         }
     }
 
-    /// Casters have been known to repeat the request in their error pages.
+    /// Casters have been known to repeat the request in their error pages. Their text has been cut
+    /// and cleaned, so any word goes that holds four bytes of a secret.
     pub(super) fn without<'a>(mut self, secrets: impl Iterator<Item = &'a str>) -> Self {
-        if let Some((ours, theirs)) = self.cause.split_once('"') {
-            let mut theirs = theirs.to_owned();
-            for secret in secrets.filter(|secret| !secret.is_empty()) {
-                theirs = theirs.replace(secret, "***");
-            }
-            self.cause = format!("{ours}\"{theirs}");
+        let secrets = secrets.map(str::as_bytes).filter(|secret| !secret.is_empty());
+        let parts: Vec<_> =
+            secrets.flat_map(|secret| secret.windows(secret.len().min(4))).collect();
+        let holds_part = |word: &str| {
+            parts.iter().any(|part| word.as_bytes().windows(part.len()).any(|bytes| bytes == *part))
+        };
+        if let Some((ours, rest)) = self.cause.split_once('"')
+            && let Some((theirs, ending)) = rest.rsplit_once('"')
+        {
+            let words: Vec<_> =
+                theirs.split(' ').map(|word| if holds_part(word) { "***" } else { word }).collect();
+            self.cause = format!("{ours}\"{}\"{ending}", words.join(" "));
         }
         self
     }
@@ -72,3 +79,16 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_blanked_even_in_pieces() {
+        let fault =
+            Fault::new(State::Unauthorized, "refused (\"401 bad login u:Sommerhus-p -Fan -20\")");
+        let cause = fault.without(["Sommerhus-på-Fanø-2024", ""].into_iter()).cause;
+        assert_eq!(cause, "refused (\"401 bad login *** *** -20\")");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rtkmon_core::ntrip::{Client, Event, Gga, Spell};
+use rtkmon_core::ntrip::{Client, Event, Gga, Patience, Spell};
 use rtkmon_core::rtcm::{Frame, FramerCounts};
 use rtkmon_core::time::Timestamp;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -18,6 +18,8 @@ use crate::stream::State;
 /// Past these, a stream is read more slowly, so that a flood cannot take the others' share of the
 /// reader or the journal. MSM7 of every system at 100 Hz is about 300 kB/s.
 const MAX_BYTES_PER_SECOND: u64 = 1_000_000;
+/// A frame costs a row, however short it is.
+const LEAST_BYTES_PER_FRAME: u64 = 250;
 const BURST: Duration = Duration::from_secs(60);
 
 /// A sign of life on a connection.
@@ -45,7 +47,7 @@ impl Dialer {
     pub async fn follow(
         &self,
         mountpoint: &str,
-        patience: Duration,
+        patience: Patience,
         mut on_sign: impl FnMut(Sign),
     ) -> Ending {
         let mut route = Route::new(&self.caster, mountpoint);
@@ -72,7 +74,7 @@ impl Dialer {
                 Err(fault) => Ending { fault, spell: Spell::default() },
             };
             if let Err(fault) = route.redirect(fault) {
-                return Ending { fault: self.without_secrets(fault), spell };
+                return Ending { fault: self.finish(fault), spell };
             }
         }
     }
@@ -87,7 +89,7 @@ struct Connection {
 }
 
 impl Connection {
-    fn new(socket: Box<dyn Socket>, scheme: Scheme, patience: Duration) -> Self {
+    fn new(socket: Box<dyn Socket>, scheme: Scheme, patience: Patience) -> Self {
         let start = if scheme == Scheme::Tcp { Client::without_handshake } else { Client::new };
         let now = wire::steady_now();
         Self {
@@ -111,17 +113,19 @@ impl Connection {
             let is_accepted = client.response().poll_deadline().is_none();
             let wake_at =
                 next_gga.filter(|_| is_accepted).into_iter().fold(client.poll_deadline(), Ord::min);
-            // Frames only move the deadline later, so the timer is mostly left alone.
+            // Frames move the deadline later, so the timer is mostly left alone.
             if alarm.is_elapsed() || wire::instant(wake_at) < alarm.deadline() {
                 alarm.as_mut().reset(wire::instant(wake_at));
             }
             let consume = |piece: &[u8]| {
                 let now = wire::steady_now();
-                let cost =
-                    Duration::from_micros(piece.len() as u64 * 1_000_000 / MAX_BYTES_PER_SECOND);
-                self.paid_until = self.paid_until.max(now) + cost;
-                // A trickle of junk would otherwise keep the timer from being looked at.
+                let frames_before = client.counts().frames;
                 client.handle_input(piece, now, stamped(now, on_sign))?;
+                let bytes = (piece.len() as u64)
+                    .max((client.counts().frames - frames_before) * LEAST_BYTES_PER_FRAME);
+                self.paid_until = self.paid_until.max(now)
+                    + Duration::from_micros(bytes * 1_000_000 / MAX_BYTES_PER_SECOND);
+                // A trickle of junk would otherwise keep the timer from being looked at.
                 client.handle_timeout(now, stamped(now, on_sign)).map(|()| now)
             };
             // Data first: after a pause of our own, what waits in the socket shows that the stream lives.

@@ -16,6 +16,7 @@ use crate::stream::State;
 /// The largest public tables are about 0.3 MB.
 const MAX_TABLE_LEN: usize = 12 << 20;
 const TOO_LARGE: &str = "the sourcetable is larger than 12 MiB";
+const MAX_ROWS: usize = 100_000;
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Sourcetable {
@@ -66,7 +67,7 @@ impl Dialer {
             }
             outcome => outcome,
         }
-        .map_err(|fault| self.without_secrets(fault))
+        .map_err(|fault| self.finish(fault))
     }
 
     async fn fetch(&self, with_login: bool) -> Result<Sourcetable, Fault> {
@@ -116,9 +117,16 @@ impl Dialer {
             return Err(Fault::of_reply(ending, &response));
         }
         let encoding = Encoding::for_label(response.head().charset().as_bytes()).unwrap_or(UTF_8);
-        Sourcetable::decode(&body, encoding).ok_or_else(|| {
+        let table = Sourcetable::decode(&body, encoding).ok_or_else(|| {
             let cause = format!("the reply is not a sourcetable (\"{}\")", response.words());
             Fault::new(State::BadReply, cause)
-        })
+        })?;
+        if table.streams().nth(MAX_ROWS).is_some() {
+            return Err(Fault::new(
+                State::BadReply,
+                "the sourcetable has more than 100,000 streams",
+            ));
+        }
+        Ok(table)
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot, watch};
 use tokio::task::spawn_local;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 /// These three are for the caster, and are divided among the readers that dial it.
 const BURST: usize = 10;
@@ -22,13 +22,19 @@ const HANDSHAKE_TURN: Duration = Duration::from_millis(500);
 
 pub(super) struct Budget {
     tokens: Arc<Semaphore>,
-    spent_tokens: Rc<Cell<usize>>,
+    refill: Rc<Refill>,
     handshakes: Arc<Semaphore>,
     burst: usize,
     /// Streams that the caster is serving now.
     served: Cell<usize>,
     /// Since the caster last served any.
     failures: watch::Sender<usize>,
+}
+
+#[derive(Default)]
+struct Refill {
+    spent: Cell<usize>,
+    paused_until: Cell<Option<Instant>>,
 }
 
 pub(super) struct Attempt<'a> {
@@ -45,20 +51,21 @@ impl Budget {
     pub(super) fn start(readers: usize) -> Self {
         let readers = readers.max(1);
         let burst = BURST.div_ceil(readers).max(3);
-        let (tokens, spent_tokens) = (Arc::new(Semaphore::new(burst)), Rc::new(Cell::new(0)));
-        let (refilled, spent) = (tokens.clone(), spent_tokens.clone());
+        let (tokens, refill) = (Arc::new(Semaphore::new(burst)), Rc::<Refill>::default());
+        let (bucket, state) = (tokens.clone(), refill.clone());
         spawn_local(async move {
             loop {
                 sleep(TOKEN_INTERVAL * readers as u32).await;
-                let returned = spent.get().min(1);
-                spent.set(spent.get() - returned);
-                refilled.add_permits(returned);
+                if state.spent.get() > 0 && state.paused_until.get() < Some(Instant::now()) {
+                    state.spent.update(|spent| spent - 1);
+                    bucket.add_permits(1);
+                }
             }
         });
         let handshakes = Arc::new(Semaphore::new(HANDSHAKES_AT_ONCE.div_ceil(readers)));
         Self {
             tokens,
-            spent_tokens,
+            refill,
             handshakes,
             burst,
             served: Cell::new(0),
@@ -101,6 +108,7 @@ impl Attempt<'_> {
         self.turn = None;
         if !std::mem::replace(&mut self.is_served, true) {
             self.budget.served.update(|served| served + 1);
+            self.budget.refill.paused_until.set(None);
             self.budget.failures.send_if_modified(|failures| std::mem::take(failures) > 0);
         }
     }
@@ -113,13 +121,17 @@ impl Attempt<'_> {
     }
 
     /// Returns whether the stream failed by a fault of its own, as far as can be told.
-    pub(super) fn end(mut self) -> bool {
+    /// `stay_away` is for a refused login or a ban, which holds for the whole caster if it serves nothing.
+    pub(super) fn end(mut self, stay_away: Option<Duration>) -> bool {
         let budget = self.budget;
         if let Some(token) = self.token.take() {
             token.forget();
-            budget.spent_tokens.update(|spent| spent + 1);
+            budget.refill.spent.update(|spent| spent + 1);
         }
         let is_caster_failing = budget.served.get() == 0;
+        if let Some(wait) = stay_away.filter(|_| is_caster_failing) {
+            budget.refill.paused_until.set(Some(Instant::now() + wait));
+        }
         // Nobody waits for the count to rise.
         budget.failures.send_if_modified(|failures| {
             *failures += usize::from(is_caster_failing);
@@ -138,14 +150,13 @@ impl Drop for Attempt<'_> {
 #[cfg(test)]
 mod tests {
     use tokio::task::LocalSet;
-    use tokio::time::Instant;
 
     use super::*;
 
     /// On a virtual clock, lets 1,000 streams redial every 10 s for ten minutes. `works` says
     /// whether a stream would be served at a second. Returns the failures, and the second at which
     /// the last stream came up.
-    async fn play(works: fn(usize, u64) -> bool) -> (usize, u64) {
+    async fn play(stay_away: Option<Duration>, works: fn(usize, u64) -> bool) -> (usize, u64) {
         let (budget, start) = (Rc::new(Budget::start(1)), Instant::now());
         let (failures, last_up) = (Rc::new(Cell::new(0)), Rc::new(Cell::new(0)));
         for stream in 0..1000 {
@@ -161,7 +172,7 @@ mod tests {
                         return std::future::pending::<()>().await;
                     }
                     failures.update(|failures| failures + 1);
-                    is_suspect = attempt.end();
+                    is_suspect = attempt.end(stay_away);
                     sleep(Duration::from_secs(10)).await;
                 }
             });
@@ -171,20 +182,28 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_caster_that_refuses_everything_gets_thirty_attempts_a_minute() {
-        let (failures, _) = LocalSet::new().run_until(play(|_, _| false)).await;
+    async fn a_caster_that_is_down_gets_thirty_attempts_a_minute() {
+        let (failures, _) = LocalSet::new().run_until(play(None, |_, _| false)).await;
         assert!((300..=300 + 2 * BURST + HANDSHAKES_AT_ONCE).contains(&failures), "{failures}");
     }
 
     #[tokio::test(start_paused = true)]
+    async fn a_caster_that_refuses_the_login_is_left_alone_for_minutes() {
+        let (failures, _) =
+            LocalSet::new().run_until(play(Some(Duration::from_secs(300)), |_, _| false)).await;
+        assert!((2 * BURST..=2 * BURST + HANDSHAKES_AT_ONCE + 1).contains(&failures), "{failures}");
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn when_a_caster_returns_all_streams_follow_within_their_own_back_off() {
-        let (_, last_up) = LocalSet::new().run_until(play(|_, second| second >= 100)).await;
+        let (_, last_up) = LocalSet::new().run_until(play(None, |_, second| second >= 100)).await;
         assert!((100..=112).contains(&last_up), "{last_up}");
     }
 
     #[tokio::test(start_paused = true)]
     async fn dead_mountpoints_are_rationed_and_hold_up_no_other() {
-        let (failures, last_up) = LocalSet::new().run_until(play(|stream, _| stream % 4 > 0)).await;
+        let (failures, last_up) =
+            LocalSet::new().run_until(play(None, |stream, _| stream % 4 > 0)).await;
         assert!(
             last_up <= 1 && (250..=250 + 300 + 2 * BURST).contains(&failures),
             "{failures} {last_up}"

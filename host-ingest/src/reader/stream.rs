@@ -4,10 +4,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rtkmon_core::ntrip::Redial;
-use tokio::time::{Instant, sleep};
+use rtkmon_core::time::Timestamp;
+use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
 use super::Caster;
+use crate::clock;
 use crate::journal::{Appender, Entry, Record};
 use crate::link::{Ending, Fault, Sign};
 use crate::stream::{State, StreamName};
@@ -17,14 +19,22 @@ pub(super) struct Stream {
     number: u32,
     journal: Appender,
     state: State,
-    lost_at: Option<Instant>,
+    last_frame_at: Timestamp,
+    lost_at: Option<Timestamp>,
 }
 
 impl Stream {
     pub(super) fn new(name: StreamName, journal: Appender) -> Self {
         let number = journal.declare(&name);
-        let mut stream = Self { name, number, journal, state: State::Connecting, lost_at: None };
-        stream.enter(State::Connecting, "");
+        let mut stream = Self {
+            name,
+            number,
+            journal,
+            state: State::Connecting,
+            last_frame_at: clock::now(),
+            lost_at: None,
+        };
+        stream.enter(State::Connecting, "", clock::now());
         stream
     }
 
@@ -38,6 +48,7 @@ impl Stream {
             let on_sign = |sign: Sign| match sign {
                 Sign::Accepted => attempt.accepted(),
                 Sign::Frame { frame, at } => {
+                    self.last_frame_at = at;
                     if self.state != State::Up {
                         attempt.succeeded();
                         self.came_up(at);
@@ -57,25 +68,27 @@ impl Stream {
             };
             let Ending { fault, spell } =
                 caster.dialer.follow(&mountpoint, redial.patience(), on_sign).await;
-            is_suspect = attempt.end();
             let wait = redial.handle_end(fault.failure, spell, fastrand::u16(..));
+            let is_unwelcome =
+                matches!(fault.state, State::Unauthorized | State::Forbidden | State::Banned);
+            is_suspect = attempt.end(is_unwelcome.then_some(wait));
             self.failed(&fault, wait);
             sleep(wait).await;
         }
     }
 
-    fn came_up(&mut self, at: rtkmon_core::time::Timestamp) {
+    fn came_up(&mut self, at: Timestamp) {
         match self.lost_at.take() {
             Some(lost_at) => {
-                info!("{}: up again after {:.1} s", self.name, lost_at.elapsed().as_secs_f32())
+                info!(
+                    "{}: up again after {:.1} s",
+                    self.name,
+                    (at.as_millis() - lost_at.as_millis()) as f64 / 1e3
+                )
             }
             None => info!("{}: up", self.name),
         }
-        self.state = State::Up;
-        self.journal.append(&Record {
-            at,
-            entry: Entry::Link { stream: self.number, state: State::Up, cause: "" },
-        });
+        self.enter(State::Up, "", at);
     }
 
     /// Says so once, however often the stream fails in the same way.
@@ -90,20 +103,26 @@ impl Stream {
             return debug!("{line}");
         }
         warn!("{line}");
+        let mut at = clock::now();
         if self.state == State::Up {
-            self.lost_at = Some(Instant::now());
+            // An outage starts when the frames stop, not when that is noticed.
+            if matches!(fault.state, State::Silent | State::NotRtcm) {
+                at = self.last_frame_at;
+            }
+            self.lost_at = Some(at);
         }
-        self.enter(fault.state, &fault.cause);
+        self.enter(fault.state, &fault.cause, at);
     }
 
-    fn enter(&mut self, state: State, cause: &str) {
+    fn enter(&mut self, state: State, cause: &str, at: Timestamp) {
         self.state = state;
-        self.journal.note(Entry::Link { stream: self.number, state, cause });
+        self.journal
+            .append(&Record { at, entry: Entry::Link { stream: self.number, state, cause } });
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.enter(State::Stopped, "");
+        self.enter(State::Stopped, "", clock::now());
     }
 }

@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 
 use futures_util::future::select_all;
 use tokio::sync::watch;
-use tracing::info;
+use tracing::{info, warn};
 
+use crate::clock;
 use crate::journal::Appender;
 use crate::worker::Health;
 
@@ -13,7 +14,7 @@ pub(super) async fn watch_database(
     mut decoders: Vec<watch::Receiver<Health>>,
     events: Appender,
 ) {
-    let (mut told, mut is_storing) = (BTreeSet::new(), false);
+    let (mut told, mut is_storing, mut outage) = (BTreeSet::new(), false, None);
     while select_all(decoders.iter_mut().map(|decoder| Box::pin(decoder.changed()))).await.0.is_ok()
     {
         let reports: Vec<_> =
@@ -24,13 +25,17 @@ pub(super) async fn watch_database(
                 let message = format!(
                     "cannot store in the database {database}: {trouble}; frames wait in the journal"
                 );
-                super::report(&events, "database", &message);
+                warn!("{message}");
+                outage.get_or_insert((clock::now(), message));
             }
         }
         if !is_storing && !reports.is_empty() && reports.iter().all(Result::is_ok) {
             info!("storing in the database {database}");
             is_storing = true;
             told.clear();
+            if let Some((since, message)) = outage.take() {
+                super::keep(&events, since, "database", &message);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod health;
+mod matches;
 mod process;
 mod roster;
 
@@ -10,17 +11,18 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
+use rtkmon_core::time::Timestamp;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
-pub use self::catalogue::Matches;
+pub use self::matches::Matches;
 use self::roster::Roster;
 use crate::config::Settings;
 use crate::journal::{Appender, Bound, Entry, Folder, Journal, Severity, Writer};
 use crate::logging::Logging;
-use crate::runtime;
 use crate::worker::{Job, Ports, Role};
+use crate::{clock, runtime};
 
 /// For the journal, the database, pipes and name lookups.
 const SPARE_FILES: u64 = 100;
@@ -33,7 +35,7 @@ pub async fn run(
     stop: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
     check_open_file_limit(settings)?;
-    let (folder, _claim) = Folder::claim(&settings.data)?;
+    let (folder, claim) = Folder::claim(&settings.data)?;
     let bound = Bound::of(settings);
     let journal = Journal::start(
         folder.clone(),
@@ -43,6 +45,9 @@ pub async fn run(
     );
     let events = journal.appender();
     announce(settings);
+    if claim.follows_crash {
+        report(events, "restart", "the last run did not stop cleanly");
+    }
 
     let start = |role, workers: &mut JoinSet<_>| {
         let (assign, mut assignment) = watch::channel(Vec::new());
@@ -68,6 +73,7 @@ pub async fn run(
         if caster.fetch_sourcetable {
             chores.spawn_local(catalogue::keep_current(
                 caster.clone(),
+                settings.data.clone(),
                 roster.clone(),
                 events.clone(),
             ));
@@ -96,7 +102,16 @@ pub async fn run(
 /// Logs something about the monitor itself, and keeps it for the database.
 fn report(events: &Appender, kind: &str, message: &str) {
     warn!("{message}");
-    events.note(Entry::Event { kind, severity: Severity::Warning, message });
+    keep(events, clock::now(), kind, message);
+}
+
+fn keep(events: &Appender, since: Timestamp, kind: &str, message: &str) {
+    events.note(Entry::Event {
+        since: since.as_micros(),
+        kind,
+        severity: Severity::Warning,
+        message,
+    });
 }
 
 fn check_open_file_limit(settings: &Settings) -> anyhow::Result<()> {
@@ -123,7 +138,7 @@ fn announce(settings: &Settings) {
         ByteSize(settings.journal_bytes).display().si()
     );
     if settings.database.is_none() {
-        info!("no database: frames are kept in the journal only");
+        info!("no database is used: frames go to the journal only");
     }
 }
 
