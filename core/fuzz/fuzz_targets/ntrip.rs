@@ -98,7 +98,7 @@ fn read(pieces: &[&[u8]]) -> (Ending, Vec<Vec<u8>>, FramerCounts) {
         failure
     });
     assert_eq!(client.counts().frames, received.len() as u64);
-    
+
     // How much of a document was skipped depends on the piece in which it was recognized.
     let counts = if received.is_empty() { FramerCounts::default() } else { client.counts() };
     (Ending::new(failure, client.response()), received, counts)
