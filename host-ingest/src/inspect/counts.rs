@@ -24,7 +24,7 @@ pub struct Counts {
     pub skipped_bytes: u64,
     /// Steps of more than ten minutes between a recording's epochs.
     pub time_jumps: u64,
-    /// The earliest and the latest epoch, in UTC.
+    /// The earliest and the latest epoch with satellites, in UTC.
     pub span: Option<(Timestamp, Timestamp)>,
 }
 
@@ -36,7 +36,10 @@ impl Counts {
     pub(super) fn add(&mut self, entry: Entry) {
         let Some(number) = entry.frame.number() else { return self.fillers += 1 };
         *self.messages.entry(number).or_default() += 1;
-        if let Some(epoch) = entry.epoch {
+        // A receiver sends empty messages before its clock is set.
+        let has_satellites =
+            entry.message.as_ref().is_ok_and(|message| message.satellite_count() > Some(0));
+        if let Some(epoch) = entry.epoch.filter(|_| has_satellites) {
             let (first, last) = self.span.unwrap_or((epoch, epoch));
             self.span = Some((first.min(epoch), last.max(epoch)));
         }
