@@ -11,6 +11,7 @@ mod input;
 mod json;
 mod listing;
 mod live;
+mod outlet;
 mod plain;
 mod printer;
 mod recording;

@@ -1,13 +1,11 @@
 //! Entries to standard output, in one of the formats.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::AsFd;
+use std::io;
 
+use super::outlet::Outlet;
 use super::{Entry, csv, json, text};
 
-/// Small enough to stay in the processor's cache, and as much as a pipe takes at once.
-const WRITE_LEN: usize = 64 << 10;
+const WRITE_LEN: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -20,7 +18,7 @@ pub enum Format {
 }
 
 pub struct Printer {
-    out: File,
+    out: Outlet,
     buffer: Vec<u8>,
     format: Format,
     with_observations: bool,
@@ -31,8 +29,7 @@ pub struct Printer {
 impl Printer {
     /// `with_observations` lists them in text too.
     pub fn to_stdout(format: Format, with_observations: bool) -> io::Result<Self> {
-        // `Stdout` would search every piece for its last line end, and write twice.
-        let out = io::stdout().as_fd().try_clone_to_owned()?.into();
+        let out = Outlet::to_stdout()?;
         let (buffer, rows) = Default::default();
         Ok(Self { out, buffer, format, with_observations, rows, has_begun: false })
     }
@@ -66,12 +63,11 @@ impl Printer {
 
     pub fn finish(mut self) -> io::Result<()> {
         self.rows.write_all(&mut self.buffer);
-        self.flush()
+        self.flush()?;
+        self.out.finish()
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.out.write_all(&self.buffer)?;
-        self.buffer.clear();
-        Ok(())
+        self.out.send(&mut self.buffer)
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rtkmon_core::time::Timestamp;
 use tracing::{error, info};
@@ -16,8 +16,8 @@ use crate::stream::StreamName;
 
 /// What may wait in memory while the disk is full or stalls. Past it, frames are dropped and counted.
 const MAX_PENDING_LEN: usize = 64 << 20;
-/// Long enough to gather the frames of a burst into one write.
-const LONGEST_LINGER: Duration = Duration::from_millis(5);
+/// Waking the writing thread costs more than a stream's second of frames, so they are gathered.
+const LONGEST_LINGER: Duration = Duration::from_millis(25);
 /// About the most that a power cut can lose.
 const SYNC_INTERVAL: Duration = Duration::from_millis(500);
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
@@ -161,6 +161,7 @@ impl Appender {
             }
         }
         drop(unsynced);
+        syncer.thread().unpark();
         syncer.join().ok();
     }
 
@@ -190,16 +191,9 @@ fn declaration(stream: u32, name: &StreamName) -> Entry<'_> {
 
 fn sync_until_closed(written: &mpsc::Receiver<Arc<File>>) {
     while let Ok(first) = written.recv() {
-        let due = Instant::now() + SYNC_INTERVAL;
-        let mut files = vec![first];
-        // A second file means that the first is complete, and its lock should not be kept.
-        while files.len() == 1
-            && let Some(wait) = due.checked_duration_since(Instant::now())
-            && let Ok(file) = written.recv_timeout(wait)
-        {
-            files.extend(Some(file).filter(|file| !Arc::ptr_eq(file, &files[0])));
-        }
-        files.extend(written.try_iter());
+        // Not waiting on the channel, where each write would wake this thread.
+        thread::park_timeout(SYNC_INTERVAL);
+        let mut files: Vec<_> = [first].into_iter().chain(written.try_iter()).collect();
         files.dedup_by(|a, b| Arc::ptr_eq(a, b));
         if let Err(error) = files.iter().try_for_each(|file| file.sync_data()) {
             error!("cannot sync the journal: {error}");
