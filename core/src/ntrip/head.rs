@@ -1,4 +1,5 @@
-//! The status line and headers of a reply. Casters' replies are not HTTP, so no HTTP parser will do.
+//! The status line and headers of a reply. Casters' replies are not HTTP, so no HTTP parser
+//! will do.
 
 use heapless::{String, Vec};
 

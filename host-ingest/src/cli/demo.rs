@@ -76,8 +76,10 @@ async fn show(mut journal: Follower, url: &str) -> anyhow::Result<Infallible> {
             Ok(())
         })?;
         let now = clock::now();
-        let heading =
-            format!("Simulated caster at {url}, {:.0}. Ctrl-C ends it.", clock::calendar(now));
+        let heading = format!(
+            "Simulated caster at {url}, {} UTC. Ctrl-C ends it.",
+            clock::calendar(now).strftime("%T")
+        );
         let mut lines: Vec<_> =
             [heading, String::new()].into_iter().chain(table(&streams, now)).collect();
         if terminal.is_term() {

@@ -21,7 +21,8 @@ pub(super) struct Arguments {
     /// CASTER/MOUNTPOINT, or the mountpoint alone where only one caster has it
     #[arg(long, value_name = "NAME")]
     stream: String,
-    /// Frames that arrived at or after this time, such as 2027-01-02T10:00:00Z; UTC if no zone is given
+    /// Frames that arrived at or after this time, such as 2027-01-02T10:00:00Z; UTC if no zone
+    /// is given
     #[arg(long, value_name = "TIME", value_parser = time)]
     from: Option<Timestamp>,
     /// Frames that arrived before this time

@@ -13,7 +13,8 @@ use crate::runtime;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A caster's URL, such as ntrip://caster.example:2101, or a saved table, or - for standard input
+    /// A caster's URL, such as ntrip://caster.example:2101, or a saved table, or - for standard
+    /// input
     source: PathBuf,
     /// What to print
     #[arg(short, long, value_enum, default_value_t = Format::Text)]

@@ -18,7 +18,8 @@ use crate::journal::{Entry, Item, Record, SegmentName, Severity};
 struct Listing<'a> {
     at: jiff::Timestamp,
     caster: &'a str,
-    /// Each without its format details, whose parsed form can be many times their size, and then those.
+    /// Each without its format details, whose parsed form can be many times their size, and
+    /// then those.
     rows: Vec<(Stream<'a>, &'a str)>,
 }
 

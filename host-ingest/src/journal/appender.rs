@@ -14,7 +14,8 @@ use super::{Entry, Folder, Record, SegmentName, Severity, Writer};
 use crate::clock;
 use crate::stream::StreamName;
 
-/// What may wait in memory while the disk is full or stalls. Past it, frames are dropped and counted.
+/// What may wait in memory while the disk is full or stalls. Past it, frames are dropped and
+/// counted.
 const MAX_PENDING_LEN: usize = 64 << 20;
 /// Waking the writing thread costs more than a stream's second of frames, so they are gathered.
 const LONGEST_LINGER: Duration = Duration::from_millis(25);

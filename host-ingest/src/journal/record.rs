@@ -194,7 +194,8 @@ impl<'a> Iterator for Records<'a> {
             self.advance(len);
             return Some(Item::Record(record));
         }
-        // Bytes are damaged once a valid record follows them. Until then, they may be being written.
+        // Bytes are damaged once a valid record follows them. Until then, they may be being
+        // written.
         let next_valid = (1..self.bytes.len()).find(|&at| self.parse(&self.bytes[at..]).is_some());
         let len = next_valid.or(Some(self.bytes.len()).filter(|&len| self.is_final && len > 0))?;
         Some(Item::Damaged(self.advance(len)))

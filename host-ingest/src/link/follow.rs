@@ -128,7 +128,8 @@ impl Connection {
                 // A trickle of junk would otherwise keep the timer from being looked at.
                 client.handle_timeout(now, stamped(now, on_sign)).map(|()| now)
             };
-            // Data first: after a pause of our own, what waits in the socket shows that the stream lives.
+            // Data first: after a pause of our own, what waits in the socket shows that the
+            // stream lives.
             let received = tokio::select! {
                 biased;
                 received = wire::receive(&mut *self.socket, consume) => Some(received),

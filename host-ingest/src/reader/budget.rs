@@ -121,7 +121,8 @@ impl Attempt<'_> {
     }
 
     /// Returns whether the stream failed by a fault of its own, as far as can be told.
-    /// `stay_away` is for a refused login or a ban, which holds for the whole caster if it serves nothing.
+    /// `stay_away` is for a refused login or a ban, which holds for the whole caster if it
+    /// serves nothing.
     pub(super) fn end(mut self, stay_away: Option<Duration>) -> bool {
         let budget = self.budget;
         if let Some(token) = self.token.take() {

@@ -1,4 +1,5 @@
-//! The reader: owns the sockets, and appends what arrives to its journal. It waits for nothing else.
+//! The reader: owns the sockets, and appends what arrives to its journal. It waits for nothing
+//! else.
 
 mod budget;
 mod stream;
