@@ -56,7 +56,7 @@ impl Status {
             Entry::Frame { bytes, .. } => {
                 self.last_frame_at = Some(record.at);
                 self.recent_frames
-                    .retain(|&(at, _)| record.at.as_micros() - at.as_micros() < RATE_WINDOW_MICROS);
+                    .retain(|&(at, _)| record.at.micros_since(at) < RATE_WINDOW_MICROS);
                 self.recent_frames.push_back((record.at, bytes.len()));
                 if let Some(message) =
                     Frame::new_checked(bytes).ok().and_then(|frame| Message::decode(frame).ok())
@@ -76,11 +76,11 @@ impl Status {
     /// Over the last five seconds. `None` before the first frame.
     pub fn bytes_per_second(&self, now: Timestamp) -> Option<f64> {
         self.last_frame_at?;
-        let is_recent = |at: Timestamp| now.as_micros() - at.as_micros() < RATE_WINDOW_MICROS;
+        let is_recent = |at: Timestamp| now.micros_since(at) < RATE_WINDOW_MICROS;
         let bytes: usize =
             self.recent_frames.iter().filter(|&&(at, _)| is_recent(at)).map(|&(_, len)| len).sum();
         // A young connection has had one burst for each second that has begun.
-        let seconds = ((now.as_micros() - self.up_since.as_micros()) / 1_000_000 + 1)
+        let seconds = (now.micros_since(self.up_since) / 1_000_000 + 1)
             .clamp(1, RATE_WINDOW_MICROS / 1_000_000);
         Some(bytes as f64 / seconds as f64)
     }
@@ -89,7 +89,7 @@ impl Status {
         let Some(epoch) = message.epoch().and_then(|epoch| epoch.resolve(at, leaps)) else {
             return;
         };
-        self.latency_s = Some((at.as_micros() - epoch.as_micros()) as f64 / 1e6);
+        self.latency_s = Some(at.seconds_since(epoch));
         if self.epoch.replace(epoch) != Some(epoch) {
             self.satellites.clear();
         }

@@ -236,6 +236,5 @@ impl Client {
 }
 
 fn between(earlier: Timestamp, later: Timestamp) -> Duration {
-    let micros = later.as_micros().saturating_sub(earlier.as_micros());
-    Duration::from_micros(micros.try_into().unwrap_or(0))
+    Duration::from_micros(later.micros_since(earlier).try_into().unwrap_or(0))
 }

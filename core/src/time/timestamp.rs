@@ -28,6 +28,16 @@ impl Timestamp {
     pub const fn as_millis(self) -> i64 {
         self.0.div_euclid(1000)
     }
+
+    /// Microseconds since `earlier`, negative if that is later.
+    pub const fn micros_since(self, earlier: Self) -> i64 {
+        self.0.saturating_sub(earlier.0)
+    }
+
+    /// Seconds since `earlier`, negative if that is later.
+    pub fn seconds_since(self, earlier: Self) -> f64 {
+        self.micros_since(earlier) as f64 / 1e6
+    }
 }
 
 impl Add<Duration> for Timestamp {

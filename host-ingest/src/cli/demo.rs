@@ -144,7 +144,7 @@ fn table(streams: &BTreeMap<String, Status>, now: Timestamp) -> Vec<String> {
 }
 
 fn trouble(status: &Status, now: Timestamp) -> String {
-    let quiet_micros = status.last_frame_at.map_or(0, |at| now.as_micros() - at.as_micros());
+    let quiet_micros = status.last_frame_at.map_or(0, |at| now.micros_since(at));
     if status.state != State::Up {
         // Without the caster's own words.
         status.cause.split(" (").next().unwrap_or_default().to_owned()

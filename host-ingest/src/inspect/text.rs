@@ -37,7 +37,7 @@ pub(super) fn write_entry(out: &mut Vec<u8>, entry: Entry) -> io::Result<()> {
         Err(error) => write!(out, "  malformed: {error}"),
     }?;
     if let Some((received, epoch)) = entry.received.zip(entry.epoch) {
-        let latency_s = (received.as_micros() - epoch.as_micros()) as f64 / 1e6;
+        let latency_s = received.seconds_since(epoch);
         write!(out, "  latency {latency_s:.3} s")?;
     }
     end_line(out);

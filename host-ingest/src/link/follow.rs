@@ -192,7 +192,7 @@ fn stamped(now: Timestamp, on_sign: &mut impl FnMut(Sign)) -> impl FnMut(Event) 
     move |event| match event {
         Event::Accepted => on_sign(Sign::Accepted),
         Event::Frame(received) => {
-            let held_for = now.as_micros() - received.at.as_micros();
+            let held_for = now.micros_since(received.at);
             let at =
                 Timestamp::from_micros(utc.get_or_insert_with(clock::now).as_micros() - held_for);
             on_sign(Sign::Frame { frame: received.frame, at });

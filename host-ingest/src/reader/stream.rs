@@ -80,11 +80,7 @@ impl Stream {
     fn came_up(&mut self, at: Timestamp) {
         match self.lost_at.take() {
             Some(lost_at) => {
-                info!(
-                    "{}: up again after {:.1} s",
-                    self.name,
-                    (at.as_millis() - lost_at.as_millis()) as f64 / 1e3
-                )
+                info!("{}: up again after {:.1} s", self.name, at.seconds_since(lost_at))
             }
             None => info!("{}: up", self.name),
         }

@@ -163,8 +163,7 @@ impl Stream {
             latency += EXTRA_LATENCY;
         }
         for number in self.feed.first_due(clock::now(), latency).. {
-            let wait_us =
-                (self.feed.epoch(number) + latency).as_micros() - clock::now().as_micros();
+            let wait_us = (self.feed.epoch(number) + latency).micros_since(clock::now());
             sleep(Duration::from_micros(wait_us.try_into().unwrap_or(0))).await;
             let mut data = self.feed.frames(number).map_err(io::Error::other)?;
             if let Some(fault) = fault {
