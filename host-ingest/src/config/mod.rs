@@ -2,6 +2,7 @@
 
 mod address;
 mod caster;
+mod caster_blocks;
 mod database;
 mod env_file;
 mod problem;
@@ -25,7 +26,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub use self::address::{Address, Location, Login, Scheme};
-pub use self::caster::{Caster, Position, header, is_mountpoint, proxy};
+pub use self::caster::{Caster, Position, is_mountpoint};
+pub use self::caster_blocks::{header, proxy};
 pub use self::database::Database;
 pub use self::problem::{Problem, Problems};
 pub use self::secret::Secret;
@@ -126,7 +128,7 @@ impl Settings {
         let journal_bytes = size("RTKMON_JOURNAL_SIZE", ByteSize::mb(1), ByteSize::gb(4));
         let reserve_bytes = size("RTKMON_DISK_RESERVE", ByteSize::b(0), ByteSize::gb(1));
         Self {
-            casters: caster::read_all(source),
+            casters: caster_blocks::read_all(source),
             database: database::read(source),
             multiprocessing: source
                 .parsed("MULTIPROCESSING_ACTIVE", values::boolean)
