@@ -1,6 +1,10 @@
 //! `demo`, `validate`, `export`, and the flags of `run`.
 
 use std::fs;
+use std::time::Duration;
+
+use rtkmon::journal::{Entry, Folder, Journal, Writer};
+use rtkmon::stream::StreamName;
 
 use crate::rig::{Caster, Flow, GREETING, Postgres, Site, eventually, hold, numbered};
 
@@ -134,4 +138,19 @@ fn export_returns_a_streams_frames_byte_for_byte() {
         let (succeeded, text) = site.execute(&format!("export {arguments}"));
         assert!(!succeeded && text.contains(complaint), "{text}");
     }
+}
+
+#[test]
+fn export_does_not_guess_between_streams_that_a_pattern_added_later() {
+    let site = Site::new(&[]);
+    let (folder, _claim) = Folder::claim(&site.path("data")).unwrap();
+    let journal = Journal::start(folder, Writer::Reader(0), usize::MAX, Duration::ZERO);
+    for (number, caster) in ["A", "B"].into_iter().enumerate() {
+        let stream = journal.appender().declare(&StreamName::new(caster, "BASE"));
+        journal.appender().note(Entry::Frame { stream, bytes: &numbered(number) });
+    }
+    drop(journal);
+    let (succeeded, text) = site.execute("export --stream BASE");
+    assert!(!succeeded && text.contains("name one of A/BASE, B/BASE"), "{text}");
+    assert_eq!(site.command("export --stream B/BASE").output().unwrap().stdout, numbered(1));
 }

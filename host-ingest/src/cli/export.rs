@@ -67,10 +67,15 @@ impl Arguments {
         let (mut frames, mut span, mut found) = (0_u64, None, wanted.cloned());
         let damaged_bytes = follower.read_new(|name, record| {
             let Entry::Frame { bytes, .. } = record.entry else { return Ok(()) };
-            if found.is_none() && name.is_called(&self.stream) {
-                found = Some(name.clone());
+            if !name.is_called(&self.stream) {
+                return Ok(());
             }
-            if found.as_ref() == Some(name) && period.contains(&record.at.as_micros()) {
+            let first = found.get_or_insert_with(|| name.clone());
+            if first != name {
+                StreamName::pick(&self.stream, [&*first, name].into_iter())
+                    .map_err(std::io::Error::other)?;
+            }
+            if period.contains(&record.at.as_micros()) {
                 frames += 1;
                 span.get_or_insert((record.at, record.at)).1 = record.at;
                 out.write_all(bytes)?;
